@@ -1,0 +1,7 @@
+// The stories shared by an account that is active in two or more domains.
+// Returns: key text
+MATCH (u:User)-[:ENGAGED]->(:News)-[:IN_DOMAIN]->(d:Domain)
+WITH u, count(DISTINCT d.name) AS domains
+WHERE domains >= 2
+MATCH (u)-[:ENGAGED]->(n:News)
+RETURN DISTINCT n.key AS key

@@ -1,0 +1,3 @@
+// Every domain.
+// Returns: name text
+MATCH (d:Domain) RETURN d.name AS name

@@ -1,0 +1,5 @@
+// The stories that these users engaged with.
+// Returns: user text, story text, at int
+UNWIND $keys AS wanted
+MATCH (u:User {key: wanted})-[e:ENGAGED]->(n:News)
+RETURN u.key AS user, n.key AS story, e.at AS at

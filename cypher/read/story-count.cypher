@@ -1,0 +1,3 @@
+// How many stories there are.
+// Returns: news int
+MATCH (n:News) RETURN count(n) AS news

@@ -1,0 +1,3 @@
+// How many users there are.
+// Returns: users int
+MATCH (u:User) RETURN count(u) AS users

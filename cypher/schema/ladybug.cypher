@@ -1,0 +1,25 @@
+// The embedded engine's tables. Bulk loads fill their columns by position.
+CREATE NODE TABLE Graphfnd(key STRING PRIMARY KEY, version INT64, revision STRING);
+CREATE NODE TABLE News(
+  key STRING PRIMARY KEY, namespace STRING, id STRING,
+  title STRING, text STRING, url STRING, image STRING, image_url STRING, published_at INT64,
+  engagements INT64, sharers INT64, first_at INT64,
+  label STRING, p_fake DOUBLE, caution STRING, scored_by STRING, scored_on INT64
+);
+CREATE NODE TABLE User(
+  key STRING PRIMARY KEY, namespace STRING, id STRING,
+  name STRING, description STRING, followers INT64, following INT64, posts INT64, verified BOOLEAN,
+  created_at INT64
+);
+CREATE NODE TABLE Domain(name STRING PRIMARY KEY);
+CREATE NODE TABLE Verdict(key STRING PRIMARY KEY, task STRING, label STRING, source STRING, `by` STRING, at DOUBLE);
+CREATE NODE TABLE Run(
+  key STRING PRIMARY KEY, kind STRING, name STRING, model STRING, status STRING,
+  started_at DOUBLE, seconds DOUBLE, details STRING
+);
+CREATE NODE TABLE Forgotten(key STRING PRIMARY KEY);
+CREATE REL TABLE IN_DOMAIN(FROM News TO Domain);
+CREATE REL TABLE ENGAGED(FROM User TO News, post STRING, parent STRING, kind STRING, at INT64, text STRING);
+CREATE REL TABLE FOLLOWS(FROM User TO User);
+CREATE REL TABLE ABOUT(FROM Verdict TO News);
+CREATE REL TABLE SCORED(FROM Run TO News, p_fake DOUBLE, caution STRING, engagements INT64);

@@ -1,0 +1,9 @@
+// Neo4j's constraints. Each also gives the index that lookups by key use.
+CREATE CONSTRAINT marker_key IF NOT EXISTS FOR (m:Graphfnd) REQUIRE m.key IS UNIQUE;
+CREATE CONSTRAINT lock_name IF NOT EXISTS FOR (l:Lock) REQUIRE l.name IS UNIQUE;
+CREATE CONSTRAINT news_key IF NOT EXISTS FOR (n:News) REQUIRE n.key IS UNIQUE;
+CREATE CONSTRAINT user_key IF NOT EXISTS FOR (u:User) REQUIRE u.key IS UNIQUE;
+CREATE CONSTRAINT domain_name IF NOT EXISTS FOR (d:Domain) REQUIRE d.name IS UNIQUE;
+CREATE CONSTRAINT verdict_key IF NOT EXISTS FOR (v:Verdict) REQUIRE v.key IS UNIQUE;
+CREATE CONSTRAINT run_key IF NOT EXISTS FOR (r:Run) REQUIRE r.key IS UNIQUE;
+CREATE CONSTRAINT forgotten_key IF NOT EXISTS FOR (f:Forgotten) REQUIRE f.key IS UNIQUE;

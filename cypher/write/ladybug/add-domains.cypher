@@ -1,0 +1,2 @@
+// Add new domains.
+COPY Domain FROM $rows

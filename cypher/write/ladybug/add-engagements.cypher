@@ -1,0 +1,2 @@
+// Add new engagements.
+COPY ENGAGED FROM $rows

@@ -1,0 +1,2 @@
+// Add new follow edges.
+COPY FOLLOWS FROM $rows

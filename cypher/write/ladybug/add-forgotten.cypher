@@ -1,0 +1,2 @@
+// Add the hashed keys of erased accounts.
+COPY Forgotten FROM $rows

@@ -1,0 +1,2 @@
+// Put stories in their domains.
+COPY IN_DOMAIN FROM $rows

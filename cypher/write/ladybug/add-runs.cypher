@@ -1,0 +1,2 @@
+// Add finished runs.
+COPY Run FROM $rows

@@ -1,0 +1,2 @@
+// Add a run's scores.
+COPY SCORED FROM $rows

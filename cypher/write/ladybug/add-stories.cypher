@@ -1,0 +1,2 @@
+// Add new stories.
+COPY News FROM $rows

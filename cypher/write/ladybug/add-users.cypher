@@ -1,0 +1,2 @@
+// Add new users.
+COPY User FROM $rows

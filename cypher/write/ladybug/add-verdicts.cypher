@@ -1,0 +1,4 @@
+// Add new verdicts.
+LOAD FROM $rows
+MATCH (n:News {key: story})
+CREATE (:Verdict {key: key, task: task, label: label, source: source, `by`: `by`, at: at})-[:ABOUT]->(n)

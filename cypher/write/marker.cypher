@@ -1,0 +1,3 @@
+// Mark the database as graphfnd's.
+MERGE (m:Graphfnd {key: 'marker'})
+ON CREATE SET m.version = $version, m.revision = ''

@@ -1,0 +1,2 @@
+// Make sure that the node behind a lock exists.
+MERGE (:Lock {name: $name})

@@ -1,0 +1,7 @@
+// Note on each story its latest score, and how many engagements it had then.
+UNWIND range(0, $last) AS i
+MATCH (n:News {key: $story[i]})
+SET n.p_fake = $p_fake[i],
+    n.caution = $caution[i],
+    n.scored_by = $run[i],
+    n.scored_on = $engagements[i]

@@ -1,0 +1,2 @@
+// Note that stories, users or engagements have changed.
+MATCH (m:Graphfnd) SET m.revision = $revision

@@ -1,0 +1,3 @@
+from graphfnd.cli import main
+
+main(prog_name="graphfnd")

@@ -1,0 +1,165 @@
+"""demo, ingest and stats."""
+
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from graphfnd.cli.common import (
+    EXIT_PARTIAL,
+    format_option,
+    open_project,
+    pairs,
+    project_options,
+    say,
+    stacked,
+)
+from graphfnd.cli.modelling import show_scores, show_training
+from graphfnd.cli.output import show, show_json
+
+if TYPE_CHECKING:
+    from graphfnd.ingest.pipeline import IngestReport
+
+_EXAMPLES_SHOWN = 5
+
+
+@click.command()
+@click.option(
+    "--keep", metavar="DIR", type=click.Path(path_type=Path), help="Keep the project in this new folder."
+)
+@click.option("--model", default="fusion", show_default=True)
+def demo(keep: Path | None, model: str) -> None:
+    """Run the whole job on a made-up sample."""
+    from graphfnd import sample
+
+    if keep and keep.exists() and (keep.is_file() or any(keep.iterdir())):
+        raise click.BadParameter(f"{keep} is not empty; name a new folder.", param_hint="--keep")
+    with tempfile.TemporaryDirectory(prefix="graphfnd-demo-") as scratch:
+        project = open_project(folder=keep or Path(scratch, "project"))
+        project.neo4j = None  # Made-up stories must never reach a server named in the environment.
+        click.echo("Every story and account below is made up, so the figures say nothing about real news.")
+        click.echo("\n$ graphfnd ingest table news.csv --engagements engagements.csv")
+        news, engagements = sample.write_demo(Path(scratch))
+        _show_report(project.ingest("table", news, engagements=engagements), "table")
+        click.echo(f"\n$ graphfnd train --model {model}")
+        show_training(project.train(model), "table")
+        click.echo("\n$ graphfnd detect --limit 10")
+        show_scores(project.detect(), "table", 10)
+
+
+@click.group()
+def ingest() -> None:
+    """Load stories, users and engagements into the graph.
+
+    PATH is a folder, a file, or a .zip or .tar.* as downloaded. Loading twice changes nothing.
+    The exit status is 3 if some rows or files were rejected and the rest was loaded.
+    """
+
+
+_ingest_options = stacked(
+    click.argument("paths", nargs=-1, metavar="PATH..."),
+    click.option("--dry-run", is_flag=True, help="Report what would change, and write nothing."),
+    format_option,
+    project_options,
+)
+
+
+def _ingest(layout: str, paths: tuple[str, ...], form: str, **options: Any) -> None:
+    report = open_project().ingest(layout, *paths, **options)
+    _show_report(report, form)
+    if report.rejected:
+        click.get_current_context().exit(EXIT_PARTIAL)
+
+
+@ingest.command()
+@_ingest_options
+def fakenewsnet(**options: Any) -> None:
+    """Crawler folders, propagation trees, id lists, or the 2017 release (also Kaggle's)."""
+    _ingest("fakenewsnet", **options)
+
+
+@ingest.command()
+@click.option("--images", metavar="PATH", help="A tweet_id,image table, or a folder of pictures named by id.")
+@_ingest_options
+def pheme(**options: Any) -> None:
+    """The nine-event, five-event or rumour-scheme release."""
+    _ingest("pheme", **options)
+
+
+@ingest.command()
+@_ingest_options
+def weibo(**options: Any) -> None:
+    """Jin/EANN and its topic labels, Weibo21, CED, or Ma 2016."""
+    _ingest("weibo", **options)
+
+
+@ingest.command()
+@click.option("--engagements", metavar="FILE", multiple=True, help="A table of who engaged with which story.")
+@click.option(
+    "--column", "columns", multiple=True, callback=pairs, metavar="OURS=YOURS", help="Map a column's name."
+)
+@click.option(
+    "--label", "labels", multiple=True, callback=pairs, metavar="YOURS=fake|real", help="Map a label."
+)
+@click.option("--domain", help="The domain of rows that name none.")
+@click.option("--namespace", help="Keep these ids apart from those of your other tables.")
+@click.option("--user-namespace", help="twitter or weibo joins the accounts with those of the public sets.")
+@click.option("--timezone", default="UTC", show_default=True, help="The zone of times that name none.")
+@click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024.")
+@click.option("--encoding", default="utf-8-sig", help="If the file is not UTF-8.")
+@click.option("--sheet", help="Which sheet of a workbook.")
+@_ingest_options
+def table(**options: Any) -> None:
+    """Your own CSV, TSV, JSON Lines, Parquet or xlsx.
+
+    \b
+    Stories:     id, text; optionally title, domain, label, published_at, image, url
+    Engagements: news_id, user_id; optionally at, kind, text, post_id, parent_id
+    """
+    _ingest("table", **options)
+
+
+@click.command()
+@format_option
+@project_options
+def stats(form: str) -> None:
+    """Show what the graph holds."""
+    totals = open_project().stats()
+    if form == "json":
+        show_json(totals)
+        return
+    coverage = totals.pop("coverage")
+    if form == "table":
+        show([totals], form)
+        click.echo()
+    if coverage or form == "csv":
+        show(coverage, form, cap=None)
+    else:
+        say("The graph is empty. Load something with `graphfnd ingest`.")
+
+
+def _show_report(report: "IngestReport", form: str) -> None:
+    if form == "json":
+        show_json(asdict(report) | {"rejected": [rejection._asdict() for rejection in report.rejected]})
+    else:
+        show([{"table": name} | counts for name, counts in report.counts.items()], form)
+    for note in report.notes:
+        say(f"Note: {note}")
+    for conflict in report.conflicts[:_EXAMPLES_SHOWN]:
+        say(f"Conflict: {conflict['id']}, {conflict['field']}: {conflict['outcome']}.")
+    if len(report.conflicts) > _EXAMPLES_SHOWN:
+        say(f"{len(report.conflicts):,} conflicts in all; --format json lists them.")
+    for place, reason in report.rejected[:_EXAMPLES_SHOWN]:
+        say(f"Rejected: {place}: {reason}")
+    if report.rejected:
+        say(
+            f"{len(report.rejected):,} rejected"
+            + (f", listed in {report.rejected_file}" if report.rejected_file else ".")
+        )
+    if report.dry_run:
+        say("Dry run: nothing was written.")
+
+
+COMMANDS = (demo, ingest, stats)

@@ -1,0 +1,88 @@
+"""train, detect, models and rollback."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from graphfnd.cli import common
+from graphfnd.cli.common import open_project, say
+from graphfnd.cli.output import show
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from graphfnd.project.modelling import TrainReport
+
+_MINOR_FIGURES = ("fake_precision", "fake_recall", "real_precision", "real_recall", "precision_at_k")
+
+
+@click.command()
+@click.option("--model", default="fusion", show_default=True, help="fusion, mmht or adose.")
+@click.option("--target", metavar="DOMAIN", help="Adapt to this domain, with or without labels in it.")
+@click.option(
+    "--holdout", type=float, default=0.0, metavar="SHARE", help="Keep this share of the labels for `detect`."
+)
+@click.option("--source", metavar="POOL", help="Learn only from this pool: a name or read-only Cypher.")
+@click.option("--pool", metavar="POOL", help="Adapt only to this pool of the target's stories.")
+@common.param_option
+@common.settings_options
+@common.seed_option
+@common.task_option
+@common.as_of_option
+@common.format_option
+@common.compute_options
+@common.project_options
+def train(form: str, **options: Any) -> None:
+    """Train a detector on the labelled stories and make it current."""
+    show_training(open_project().train(**common.fold_settings(options)), form)
+
+
+@click.command()
+@click.option("--domain")
+@click.option("--model", metavar="NAME", help="A saved model other than the current one.")
+@common.as_of_option
+@common.format_option
+@common.limit_option
+@common.compute_options
+@common.project_options
+def detect(form: str, limit: int | None, **options: Any) -> None:
+    """Score the unlabelled and held-out stories, highest first."""
+    scores = open_project().detect(**options)
+    if scores.empty:
+        say("Nothing to score: every story has a label. Ingest new ones, or train with --holdout.")
+    show_scores(scores, form, limit)
+
+
+@click.command()
+@common.format_option
+@common.project_options
+def models(form: str) -> None:
+    """List the saved models and their validation figures."""
+    show(open_project().models(), form, cap=None)
+
+
+@click.command()
+@click.argument("model", required=False)
+@common.project_options
+def rollback(model: str | None) -> None:
+    """Make the previous model, or MODEL, current again."""
+    say(f"The current model is {open_project().rollback(model)}.")
+
+
+def show_training(report: "TrainReport", form: str) -> None:
+    show(report.figures, form, hide=_MINOR_FIGURES, cap=None)
+    for note in report.notes:
+        say(f"Note: {note}")
+    say(f"The current model is {report.model}.")
+
+
+def show_scores(scores: "pd.DataFrame", form: str, limit: int | None) -> None:
+    show(
+        scores,
+        form,
+        limit,
+        hide=("namespace", "model", *(["caution"] if scores["caution"].isna().all() else [])),
+    )
+
+
+COMMANDS = (train, detect, models, rollback)

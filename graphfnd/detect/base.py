@@ -1,0 +1,92 @@
+"""What a detector must provide. It sees only the labels in the graph it is given."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit
+
+from graphfnd.active.candidates import Candidates
+from graphfnd.encode.encoders import Encoders
+from graphfnd.errors import ModelError
+from graphfnd.graph import Array, Graph
+
+LEAST_LABELS = 20
+LEAST_PER_CLASS = 5
+_LEAST_TEXT_BYTES = 30  # about five English words, or ten Chinese characters
+_LEAST_KNOWN_SHARERS = 3
+
+
+@dataclass(frozen=True)
+class Goal:
+    seed: int = 0
+    target: str | None = None  # the domain to adapt to
+    pool: Array | None = None  # its unlabelled stories that training may look at; by default, all
+
+
+class Validation(NamedTuple):
+    """Scores that were given to labelled stories without training on them."""
+
+    rows: Array
+    p_fake: Array
+
+
+class State(NamedTuple):
+    facts: dict[str, Any]  # saved as JSON
+    arrays: dict[str, Array]  # saved as safetensors
+
+
+class Detector(ABC):
+    Settings: ClassVar[type]
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+
+    settings: Any
+    notes: tuple[str, ...] = ()  # what training decided that the user should know
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, graph: Graph, settings: Any, goal: Goal, encoders: Encoders) -> tuple[Self, Validation]: ...
+
+    @abstractmethod
+    def candidates(self, graph: Graph, rows: Array, encoders: Encoders) -> Candidates:
+        """What the last layer sees of each story. It must not depend on `graph.labels` or on the other rows."""
+
+    @abstractmethod
+    def state(self) -> State: ...
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, settings: Any, state: State) -> Self: ...
+
+    def score(self, graph: Graph, rows: Array, encoders: Encoders) -> Array:
+        """The probability that each story is fake."""
+        return expit(self.candidates(graph, rows, encoders).margins) if len(rows) else np.zeros(0)
+
+
+def thin_evidence(graph: Graph, rows: Array) -> Array:
+    """Hardly any words, and hardly a sharer who has shared anything else."""
+    few_words = np.array([len(graph.texts[row].encode()) < _LEAST_TEXT_BYTES for row in rows], bool)
+    return few_words & (graph.shares[rows] @ (graph.activity > 1) < _LEAST_KNOWN_SHARERS)
+
+
+def require_labels(graph: Graph) -> None:
+    fake, real = int((graph.labels == 1).sum()), int((graph.labels == 0).sum())
+    advice = "Ingest labelled stories, or add verdicts with `graphfnd label`."
+    if fake + real and not (fake and real):
+        raise ModelError(
+            f"All {fake + real} labels say {'fake' if fake else 'real'}; training needs both classes. {advice}"
+        )
+    if fake + real < LEAST_LABELS or min(fake, real) < LEAST_PER_CLASS:
+        raise ModelError(
+            f"Too few labels to train on ({fake} fake, {real} real); it takes {LEAST_LABELS}, "
+            f"and {LEAST_PER_CLASS} of each class. {advice}"
+        )
+
+
+def require_both_classes(graph: Graph, *parts: Array) -> None:
+    if any(len(set(graph.labels[rows])) < 2 for rows in parts):
+        raise ModelError(
+            "Once copies are kept together, too few distinct stories remain to validate on. Label more."
+        )

@@ -1,0 +1,1 @@
+"""From texts and pictures to vectors. Each distinct input is encoded once and cached."""

@@ -1,0 +1,114 @@
+"""Cached text and picture vectors. Torch is imported only when something is not in the cache."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from graphfnd.encode import cache
+from graphfnd.graph import Array
+from graphfnd.progress import log, track
+from graphfnd.workers import spread
+
+DEFAULT_TEXT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+IMAGE_MODEL = "timm/resnet50.a1_in1k"
+IMAGE_WIDTH = 2048
+
+_TEXTS_PER_TASK = 2048
+_IMAGES_PER_TASK = 64
+# No token is longer in practice, so the rest of a text need not be hashed or tokenised.
+_CHARACTERS_PER_TOKEN = 10
+
+
+@dataclass(frozen=True, eq=False)
+class TextModel:
+    name: str  # on the Hugging Face hub, or a folder
+    max_tokens: int
+    tuned: Mapping[str, Array] = field(default_factory=dict)  # weights that replace the model's own
+
+    @cached_property
+    def identity(self) -> str:
+        digest = xxhash.xxh3_128()
+        if Path(self.name).is_dir():
+            for file in sorted(filter(Path.is_file, Path(self.name).iterdir())):
+                digest.update(file.read_bytes())
+        else:
+            digest.update(self.name.encode())
+        for name in sorted(self.tuned):
+            digest.update(self.tuned[name].tobytes())
+        return f"{digest.hexdigest()}/{self.max_tokens}"
+
+
+@dataclass(frozen=True)
+class Encoders:
+    images_folder: Path
+    device: str = "auto"
+    ray: str | None = None
+
+    def on_worker(self) -> "Encoders":
+        """For work that is itself one task of a cluster."""
+        return replace(self, ray=None)
+
+    def texts(self, texts: Sequence[str], model: TextModel) -> Array:
+        """The mean token state of each text. There must be at least one."""
+        clipped = [text[: model.max_tokens * _CHARACTERS_PER_TOKEN] for text in texts]
+        # Like lengths in one task make large batches that need no padding.
+        distinct = sorted(set(clipped), key=lambda text: (len(text), text))
+        vectors = self._cached(distinct, model.identity, "texts", _TEXTS_PER_TASK, _encode_texts, model)
+        return np.stack([vectors[text] for text in clipped], dtype=np.float32)
+
+    def pictures(self, names: Sequence[str | None]) -> Array:
+        """ResNet-50's pooled features; zeros where there is no picture or it cannot be read."""
+        distinct = sorted(set(filter(None, names)))
+        vectors = self._cached(
+            distinct, IMAGE_MODEL, "pictures", _IMAGES_PER_TASK, _encode_images, self.images_folder
+        )
+        if unreadable := [name for name in distinct if name not in vectors]:
+            log.warning(
+                f"{len(unreadable)} pictures cannot be read and count as missing, such as "
+                f"{self.images_folder / unreadable[0]}. Ingest them again."
+            )
+        features = np.zeros((len(names), IMAGE_WIDTH), np.float32)
+        for row, name in enumerate(names):
+            if name in vectors:
+                features[row] = vectors[name]
+        return features
+
+    def _cached(
+        self,
+        inputs: list[str],
+        model: str,
+        what: str,
+        per_task: int,
+        encode: Callable[..., Array],
+        argument: Any,
+    ) -> dict[str, Array]:
+        keys = {given: xxhash.xxh3_128_digest(f"{model}\n{given}".encode()) for given in inputs}
+        vectors = cache.fetch(list(keys.values())) if keys else {}
+        missing = [given for given, key in keys.items() if key not in vectors]
+        tasks = [missing[start : start + per_task] for start in range(0, len(missing), per_task)]
+        results = spread(encode, tasks, argument, self.device, address=self.ray) if tasks else []
+        for task, encoded in track(
+            zip(tasks, results, strict=True), f"Encoding {len(missing):,} {what}", "parts", len(tasks)
+        ):
+            usable = zip(task, encoded.astype(np.float16), strict=True)
+            fresh = {keys[given]: vector for given, vector in usable if not np.isnan(vector[0])}
+            cache.keep(fresh)
+            vectors |= fresh
+        return {given: vectors[key] for given, key in keys.items() if key in vectors}
+
+
+def _encode_texts(texts: list[str], model: TextModel, device: str) -> Array:
+    from graphfnd.encode import transformer
+
+    return transformer.encode(texts, model, device)
+
+
+def _encode_images(names: list[str], folder: Path, device: str) -> Array:
+    from graphfnd.encode import resnet
+
+    return resnet.encode([folder / name for name in names], device)

@@ -1,0 +1,73 @@
+"""Picture vectors: the pooled features of a frozen ResNet-50."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from huggingface_hub import hf_hub_download
+from PIL import Image
+from safetensors.torch import load_file
+from torch import nn
+from torch.fx.experimental.optimization import fuse
+from torchvision.models import resnet50
+
+from graphfnd.encode.encoders import IMAGE_MODEL, IMAGE_WIDTH
+from graphfnd.encode.precision import fastest_format
+from graphfnd.errors import ModelError, first_line
+from graphfnd.graph import Array
+from graphfnd.neural import pick_device
+
+SIDE = 224
+MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+_BATCH = 8  # Its activations stay in the processor's cache.
+
+
+def pretrained() -> nn.Module:
+    try:
+        weights = load_file(hf_hub_download(IMAGE_MODEL, "model.safetensors"))
+    except OSError as error:
+        raise ModelError(
+            f"Cannot download {IMAGE_MODEL} ({first_line(error)[:120]}). Check the connection."
+        ) from None
+    with torch.device("meta"):
+        network = resnet50()
+    network.load_state_dict(weights, assign=True)
+    network.fc = nn.Identity()
+    return network.eval()
+
+
+@torch.inference_mode()
+def encode(paths: list[Path], device_name: str) -> Array:
+    """A row of NaN for a file that cannot be read."""
+    device = pick_device(device_name)
+    pixels = {row: picture for row, path in enumerate(paths) if (picture := read_pixels(path)) is not None}
+    vectors = np.full((len(paths), IMAGE_WIDTH), np.nan, np.float32)
+    rows = list(pixels)
+    for start in range(0, len(rows), _BATCH):
+        batch = rows[start : start + _BATCH]
+        scaled = torch.from_numpy(np.stack([pixels[row] for row in batch])).to(device) / 255
+        normal = (scaled - torch.tensor(MEAN, device=device)) / torch.tensor(DEVIATION, device=device)
+        channels_last = normal.permute(0, 3, 1, 2).to(fastest_format(device))
+        vectors[batch] = _frozen(device)(channels_last).float().cpu().numpy()
+    return vectors
+
+
+def read_pixels(path: Path) -> Array | None:
+    """The central square, scaled to SIDE."""
+    try:
+        with Image.open(path) as image:
+            image.draft("RGB", (SIDE, SIDE))
+            side = min(image.size)
+            left, top = (image.width - side) / 2, (image.height - side) / 2
+            box = (left, top, left + side, top + side)
+            return np.asarray(image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BILINEAR, box))
+    except (OSError, ValueError, SyntaxError):
+        return None
+
+
+@cache
+def _frozen(device: torch.device) -> nn.Module:
+    """With each batch norm folded into its convolution."""
+    return fuse(pretrained()).to(device, fastest_format(device), memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -1,0 +1,1 @@
+"""Measuring detectors: splits, metrics, baselines, reports, and shortcuts in the data."""

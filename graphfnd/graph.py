@@ -1,0 +1,195 @@
+"""An immutable columnar view of the graph, read once per run."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+import xxhash
+from scipy import sparse
+
+from graphfnd.errors import require_known
+from graphfnd.records import FAKE, PROFILE, REAL, USERS, conform, key_parts
+
+Array: TypeAlias = npt.NDArray[Any]
+T = TypeVar("T")
+
+UNLABELLED = -1
+NO_DOMAIN = ""
+
+
+def fingerprints(texts: Iterable[str]) -> Array:
+    """A 64-bit hash of each text, the same on every machine and in every release."""
+    return np.fromiter((xxhash.xxh3_64_intdigest(text.encode()) for text in texts), np.uint64)
+
+
+def scramble(values: Array, seed: int = 0) -> Array:
+    """SplitMix64: a seeded pseudo-random function of each value."""
+    mixed = values.astype(np.uint64) + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+class shared(Generic[T]):
+    """A property that does not depend on labels: worked out once for all relabelled copies of a graph."""
+
+    def __init__(self, compute: Callable[["Graph"], T]) -> None:
+        self._compute = compute
+        self.__doc__ = compute.__doc__
+
+    def __get__(self, graph: "Graph", _: type | None = None) -> T:
+        name = self._compute.__name__
+        if name not in graph._memo:
+            graph._memo[name] = self._compute(graph)
+        return graph._memo[name]
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Stories and users are known by row number here. Row numbers follow ids, so they are never a
+    feature or a tie-break: order things by `content_marks`, `user_marks` or `shuffled` instead."""
+
+    stories: pl.DataFrame  # records.STORIES, with `namespace`, `id` and the store's tallies
+    users: pl.DataFrame  # records.USERS
+    engagements: pl.DataFrame  # story (row), user (row), kind, at, text
+    labels: Array  # for each story: 1 fake, 0 real, or UNLABELLED
+
+    @classmethod
+    def build(cls, stories: pl.DataFrame, engagements: pl.DataFrame, profiles: pl.DataFrame) -> "Graph":
+        """From tables that name stories and users by key. No story is labelled yet."""
+        stories = stories.sort("key").with_columns(*key_parts(), pl.col("domain").fill_null(NO_DOMAIN))
+        users = engagements.select(key=pl.col("user").unique().sort())
+        numbered = (
+            engagements.lazy()
+            .join(stories.lazy().select(story="key").with_row_index("story_row"), on="story")
+            .join(users.lazy().select(user="key").with_row_index("user_row"), on="user")
+            .select("kind", "at", "text", story="story_row", user="user_row")
+            .sort("story", "user")
+            .collect()
+        )
+        if profiles.height:
+            users = users.join(profiles.select("key", *PROFILE), on="key", how="left", maintain_order="left")
+        return cls(stories, conform(users, USERS), numbered, np.full(stories.height, UNLABELLED, np.int8))
+
+    def __len__(self) -> int:
+        return self.stories.height
+
+    @shared
+    def texts(self) -> list[str]:
+        """Each story's title and text, on separate lines."""
+        joined = pl.concat_str("title", "text", separator="\n", ignore_nulls=True)
+        return self.stories.select(joined).to_series().to_list()
+
+    @shared
+    def has_text(self) -> Array:
+        return np.array([bool(text) for text in self.texts], bool)
+
+    @shared
+    def domains(self) -> Array:
+        return self.stories["domain"].to_numpy().astype(str)
+
+    @cached_property
+    def labelled(self) -> Array:
+        return np.flatnonzero(self.labels != UNLABELLED)
+
+    @shared
+    def shares(self) -> sparse.csr_array:
+        """Stories × users: 1 where the user engaged with the story at all."""
+        pairs = (self.engagements["story"].to_numpy(), self.engagements["user"].to_numpy())
+        ones = np.ones(self.engagements.height, np.float32)
+        matrix = sparse.csr_array((ones, pairs), shape=(len(self), self.users.height))
+        matrix.data[:] = 1
+        return matrix
+
+    @shared
+    def sharer_counts(self) -> Array:
+        return np.diff(self.shares.indptr)
+
+    @shared
+    def activity(self) -> Array:
+        """How many stories each user engaged with."""
+        return np.bincount(self.shares.indices, minlength=self.users.height)
+
+    @shared
+    def content_marks(self) -> Array:
+        """A hash of what each story says and shows."""
+        images = self.stories["image"].fill_null("")
+        return fingerprints(text + image for text, image in zip(self.texts, images, strict=True))
+
+    @shared
+    def user_marks(self) -> Array:
+        """A hash of the content each user has engaged with."""
+        return scramble(self.shares.T.astype(np.uint64) @ self.content_marks)
+
+    @shared
+    def story_marks(self) -> Array:
+        """A hash of each story's content, domain and audience; it tells apart stories with the same text."""
+        audience = self.shares.astype(np.uint64) @ self.user_marks
+        return scramble(self.content_marks + fingerprints(self.domains)) + audience
+
+    def shuffled(self, rows: Array, seed: int) -> Array:
+        """`rows` in a seeded order that does not depend on ids or on the order they were loaded in."""
+        return rows[np.lexsort((self.labels[rows], scramble(self.story_marks[rows], seed)))]
+
+    def rows_of(self, keys: Iterable[str]) -> Array:
+        """The row of each key; -1 for a story that is not in this graph."""
+        return np.fromiter((self._row_by_key.get(key, -1) for key in keys), np.int64)
+
+    def keys_of(self, rows: Array) -> list[str]:
+        return self.stories["key"].gather(rows).to_list()
+
+    def in_domain(self, domain: str) -> Array:
+        require_known("domain", domain, set(self.domains) - {NO_DOMAIN})
+        return np.flatnonzero(self.domains == domain)
+
+    def labelled_only(self, rows: Array) -> "Graph":
+        """The same graph with every label but those of `rows` hidden."""
+        labels = np.full_like(self.labels, UNLABELLED)
+        labels[rows] = self.labels[rows]
+        return self.relabelled(labels)
+
+    def relabelled(self, labels: Array) -> "Graph":
+        other = replace(self, labels=labels)
+        other.__dict__["_memo"] = self._memo
+        return other
+
+    def labelled_by(self, standing: pl.DataFrame) -> "Graph":
+        """With the labels in a table of `story` keys and `label` words."""
+        known = standing.filter(pl.col("label").is_in([FAKE, REAL]))
+        rows, labels = self.rows_of(known["story"]), np.full(len(self), UNLABELLED, np.int8)
+        labels[rows[rows >= 0]] = (known["label"] == FAKE).to_numpy()[rows >= 0]
+        return self.relabelled(labels)
+
+    def as_of(self, time: float) -> "Graph":
+        """Without the engagements after `time`. One with no time counts from its story's start."""
+        if not (self.engagements["at"] > time).any() and not (self.started_at > time).any():
+            return self
+        start = pl.lit(self.started_at).gather(pl.col("story"))
+        return self.keeping(pl.col("at").fill_null(start).le(time).fill_null(True))
+
+    def begun_by(self, time: float) -> Array:
+        """The stories that existed at `time`, and those with no time at all."""
+        return np.flatnonzero((self.started_at <= time).fill_null(True).to_numpy())
+
+    def keeping(self, condition: pl.Expr) -> "Graph":
+        return replace(self, engagements=self.engagements.filter(condition))
+
+    @shared
+    def started_at(self) -> pl.Series:
+        """When each story was first engaged with or, failing that, published. For splits, never a feature."""
+        first = self.engagements.group_by("story").agg(pl.col("at").min())
+        rows = self.stories.select("published_at").with_row_index("story")
+        joined = rows.join(first, on="story", how="left", maintain_order="left")
+        return joined["at"].fill_null(joined["published_at"])
+
+    @shared
+    def _row_by_key(self) -> dict[str, int]:
+        return {key: row for row, key in enumerate(self.stories["key"])}
+
+    @cached_property
+    def _memo(self) -> dict[str, Any]:
+        return {}

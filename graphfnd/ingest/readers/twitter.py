@@ -1,0 +1,82 @@
+"""Twitter's v1.1 objects, as PHEME and the FakeNewsNet crawler saved them."""
+
+import html
+from collections.abc import Iterable, Iterator
+from email.utils import mktime_tz, parsedate_tz
+
+import msgspec
+
+from graphfnd.ingest.found import Cascade, Post, Profile, Record
+
+NAMESPACE = "twitter"
+
+
+class User(msgspec.Struct, frozen=True, gc=False):
+    id: int
+    screen_name: str | None = None
+    description: str | None = None
+    followers_count: int | None = None
+    friends_count: int | None = None
+    statuses_count: int | None = None
+    verified: bool | None = None
+    created_at: str | None = None
+
+    def profile(self) -> Profile:
+        return Profile(
+            f"{NAMESPACE}:{self.id}",
+            self.screen_name,
+            self.description or None,
+            self.followers_count,
+            self.friends_count,
+            self.statuses_count,
+            self.verified,
+            seconds(self.created_at),
+        )
+
+
+class Original(msgspec.Struct, gc=False):
+    id: int
+
+
+class Tweet(msgspec.Struct, gc=False):
+    id: int
+    user: User
+    created_at: str | None = None
+    text: str | None = None
+    full_text: str | None = None
+    in_reply_to_status_id: int | None = None
+    retweeted_status: Original | None = None
+
+    @property
+    def words(self) -> str | None:
+        return html.unescape(self.full_text or self.text or "") or None
+
+    def post(self, kind: str, parent: int | str | None = None) -> Post:
+        """`parent` stands in where the tweet names none. A retweet has no words of its own."""
+        parent = (self.retweeted_status.id if self.retweeted_status else self.in_reply_to_status_id) or parent
+        return Post(
+            str(self.user.id),
+            kind,
+            str(self.id),
+            None if parent is None else str(parent),
+            seconds(self.created_at),
+            None if kind == "repost" else self.words,
+        )
+
+
+def seconds(text: str | None) -> int | None:
+    """Of a time such as `Wed Jan 07 11:06:08 +0000 2015`, whatever the machine's language."""
+    parsed = parsedate_tz(text) if text else None
+    return mktime_tz(parsed) if parsed else None
+
+
+def records(story: str, tweets: Iterable[tuple[Tweet, Post]]) -> Iterator[Record]:
+    """The first copy of each tweet, and its author's profile."""
+    posts: dict[int, Post] = {}
+    profiles: dict[User, None] = {}
+    for tweet, post in tweets:
+        if tweet.id not in posts:
+            posts[tweet.id] = post
+            profiles[tweet.user] = None
+    yield from (user.profile() for user in profiles)
+    yield Cascade.of(story, NAMESPACE, posts.values())

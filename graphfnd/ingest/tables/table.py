@@ -1,0 +1,113 @@
+"""A table held on disk as text columns, so that it can be checked whole and then read in bounded parts."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import polars.selectors as cs
+
+from graphfnd.errors import InputError
+from graphfnd.ingest.source import Options, Source
+from graphfnd.ingest.tables.cells import LINE, Cells, RawQuotesError
+
+# How other programs write "no value".
+ABSENT = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n", "-"]
+ROUNDED = r"^\d([.,]\d+[eE]\+?|[eE]\+)\d+$|^\d{16,}[.,]0+$"
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    found: set[str]
+    ignored: list[str]
+    files: list[Path]
+
+    def parts(self) -> Iterator[pl.DataFrame]:
+        return (pl.read_ipc(file) for file in self.files)
+
+    def first(self, condition: pl.Expr, column: str) -> tuple[str, str] | None:
+        """The place and value of the first row that meets `condition`."""
+        for file in self.files if column in self.found else []:
+            hits = pl.scan_ipc(file, glob=False).filter(condition).select(LINE, column).head(1).collect()
+            for line, value in hits.rows():
+                return self.place(line), value
+        return None
+
+    def place(self, line: int) -> str:
+        return place(self.path, line)
+
+    def refuse_rounded(self, column: str) -> None:
+        """A spreadsheet keeps 15 digits of a number: it shows 5.5E+17, or pads the rest with zeros."""
+        ids = pl.col(column)
+        hit = self.first(ids.str.contains(ROUNDED), column)
+        if not hit and not self.first(ids.str.contains(r"^[1-9]\d{14}0*[1-9]\d*$"), column):
+            hit = self.first(ids.str.contains(r"^[1-9]\d{14}0{3,}$"), column)
+        if hit:
+            raise InputError(
+                f"{hit[0]}: a spreadsheet has rounded the {column} {hit[1]}, so its last digits are lost. "
+                "Export the table again with that column formatted as text."
+            )
+
+
+def place(path: Path, line: int) -> str:
+    return f"{path}, {'row' if path.suffix.lower() in ('.xlsx', '.parquet') else 'line'} {line}"
+
+
+def optional(column: str) -> pl.Expr:
+    return pl.when(~pl.col(column).str.to_lowercase().is_in(ABSENT)).then(pl.col(column)).alias(column)
+
+
+def clean_id(column: str) -> pl.Expr:
+    """Undo what keeps an id text in a spreadsheet (="007", '=x), and the .0 that pandas adds."""
+    unwrapped = pl.col(column).str.replace(r'^="(.*)"$', "$1").str.replace(r"^'('*[=+\-@])", "$1")
+    return unwrapped.str.replace(r"^(\d{1,15})\.0$", "$1")
+
+
+@contextmanager
+def open_table(
+    path: Path,
+    wanted: Sequence[str],
+    required: Sequence[str],
+    options: Options,
+    reject: Callable[[str, str], None],
+) -> Iterator[Table]:
+    """Cells are trimmed, an empty one is null, and empty rows are gone."""
+    with tempfile.TemporaryDirectory(prefix="graphfnd-") as scratch:
+        misfits: list[tuple[int, str]] = []
+        cells = Cells(path, wanted, required, options, lambda line, reason: misfits.append((line, reason)))
+        try:
+            files = _spool(cells, Path(scratch))
+        except RawQuotesError:
+            misfits.clear()
+            cells.raw_quotes = True
+            files = _spool(cells, Path(scratch))
+        for line, reason in misfits:
+            reject(place(path, line), reason)
+        yield Table(path, cells.found, cells.ignored, files)
+
+
+def read_rows(path: Path, columns: Sequence[str], source: Source) -> list[tuple[Any, ...]]:
+    """One of a data set's small tables. A row needs its first column; a broken file is reported and skipped."""
+    try:
+        with open_table(path, columns, columns, source.options, source.reject) as table:
+            return [
+                row for part in table.parts() for row in part.drop_nulls(columns[0]).select(columns).rows()
+            ]
+    except InputError as error:
+        source.reject(path, source.shown(str(error)))
+        return []
+
+
+def _spool(cells: Cells, scratch: Path) -> list[Path]:
+    files = []
+    for number, rows in enumerate(cells.frames()):
+        trimmed = rows.with_columns(
+            cs.string().str.replace_all("\r\n", "\n", literal=True).str.strip_chars().replace("", None)
+        )
+        files.append(scratch / f"{number}.arrow")
+        trimmed.filter(pl.any_horizontal(cs.string().is_not_null())).write_ipc(files[-1], compression="lz4")
+    return files

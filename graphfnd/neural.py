@@ -1,0 +1,80 @@
+"""What the neural methods share: the device, seeding, gradient reversal, early stopping, saved weights."""
+
+import copy
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from graphfnd.errors import InputError
+from graphfnd.progress import track
+
+
+def pick_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if name != "cpu" and not (name.startswith("cuda") and torch.cuda.is_available()):
+        raise InputError(f"The device {name!r} is not available here. Use --device auto or cpu.")
+    return torch.device(name)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Repeatable inside, and the caller's random state is back afterwards."""
+    was_deterministic = torch.are_deterministic_algorithms_enabled()
+    on_gpu = device.type == "cuda"
+    with torch.random.fork_rng(devices=[device] if on_gpu else []):
+        torch.manual_seed(seed)
+        torch.use_deterministic_algorithms(on_gpu or was_deterministic, warn_only=True)
+        try:
+            yield
+        finally:
+            torch.use_deterministic_algorithms(was_deterministic)
+
+
+def reverse_gradient(x: Tensor, strength: float = 1.0) -> Tensor:
+    """The value of `x`, with its gradient times `-strength`."""
+    return x.detach() - strength * (x - x.detach())
+
+
+def train_until_no_gain(
+    module: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    losses: Callable[[int], Iterable[Tensor]],
+    validation_loss: Callable[[], float],
+    epochs: int,
+    patience: int,
+    what: str,
+) -> None:
+    """Step on each loss of each epoch, and end with the weights that did best on validation."""
+    best, best_epoch, best_weights = math.inf, 0, copy.deepcopy(module.state_dict())
+    for epoch in track(range(epochs), what, "epochs"):
+        module.train()
+        for loss in losses(epoch):
+            optimiser.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(module.parameters(), 1.0)
+            optimiser.step()
+        module.eval()
+        with torch.no_grad():
+            current = validation_loss()
+        if current < best:
+            best, best_epoch, best_weights = current, epoch, copy.deepcopy(module.state_dict())
+        elif epoch - best_epoch >= patience:
+            break
+    module.load_state_dict(best_weights)
+    module.eval()
+
+
+def weights_of(module: nn.Module, prefix: str = "") -> dict[str, Any]:
+    return {prefix + name: weight.detach().cpu().numpy() for name, weight in module.state_dict().items()}
+
+
+def load_weights(module: nn.Module, arrays: Mapping[str, Any], prefix: str = "") -> None:
+    mine = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+    module.load_state_dict({name: torch.from_numpy(np.array(array)) for name, array in mine.items()})
+    module.eval()

@@ -1,0 +1,11 @@
+"""The Python API: one object with the verbs of the command line. Each file holds a group of verbs.
+
+The verbs import what they need when called, so that `stats` and `ingest` never wait for torch.
+"""
+
+from graphfnd.project.loading import Loading
+from graphfnd.project.modelling import Modelling
+
+
+class Project(Loading, Modelling):
+    """A folder with settings, models and, unless `neo4j` names a server, the graph. Made on first write."""

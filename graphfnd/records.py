@@ -1,0 +1,123 @@
+"""The tables that pass between readers, the store and backups.
+
+Times are UTC epoch seconds. A key is `namespace:id`; a namespace holds no colon, so an id may.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, TypeAlias
+
+import polars as pl
+
+from graphfnd.errors import InputError
+
+Schema: TypeAlias = Mapping[str, Any]
+
+TEXT, INT, FLOAT, BOOL = pl.String, pl.Int64, pl.Float64, pl.Boolean
+
+FAKE, REAL = "fake", "real"
+UNSURE = "unsure"  # a person could not tell, or a data set calls the story unverified
+WITHDRAWN = "withdrawn"  # takes back the same person's previous verdict
+DEFAULT_TASK = "default"
+TASKS = (DEFAULT_TASK, "veracity")
+KINDS = ("post", "repost", "reply")
+OWN_NAMESPACE = "own"
+
+CONTENT: Schema = {
+    "title": TEXT,
+    "text": TEXT,
+    "url": TEXT,
+    "image": TEXT,  # a file name in the project's images folder
+    "image_url": TEXT,
+    "published_at": INT,
+}
+PROFILE: Schema = {
+    "name": TEXT,
+    "description": TEXT,
+    "followers": INT,
+    "following": INT,
+    "posts": INT,
+    "verified": BOOL,
+    "created_at": INT,
+}
+STORIES: Schema = {"key": TEXT, "domain": TEXT, **CONTENT}
+USERS: Schema = {"key": TEXT, **PROFILE}
+ENGAGEMENTS: Schema = {
+    "user": TEXT,
+    "story": TEXT,
+    "post": TEXT,
+    "parent": TEXT,
+    "kind": TEXT,
+    "at": INT,
+    "text": TEXT,
+}
+FOLLOWS: Schema = {"follower": TEXT, "followed": TEXT}
+VERDICTS: Schema = {
+    "key": TEXT,
+    "story": TEXT,
+    "task": TEXT,
+    "label": TEXT,
+    "source": TEXT,
+    "by": TEXT,  # null for a data set's label
+    "at": FLOAT,
+}
+RUNS: Schema = {
+    "key": TEXT,
+    "kind": TEXT,
+    "name": TEXT,
+    "model": TEXT,
+    "status": TEXT,
+    "started_at": FLOAT,
+    "seconds": FLOAT,
+    "details": TEXT,  # JSON
+}
+SCORES: Schema = {"run": TEXT, "story": TEXT, "p_fake": FLOAT, "caution": TEXT, "engagements": INT}
+
+
+def frame(schema: Schema, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
+    """A table of `schema` from rows that may leave columns out."""
+    return pl.DataFrame(list(rows), schema=dict(schema))
+
+
+def conform(rows: pl.DataFrame, schema: Schema) -> pl.DataFrame:
+    """Exactly the columns of `schema`, in its order and types; missing ones are null."""
+    absent = [pl.lit(None).alias(name) for name in schema if name not in rows.columns]
+    return rows.with_columns(absent).select(pl.col(name).cast(kind) for name, kind in schema.items())
+
+
+def key_parts(column: str = "key") -> Sequence[pl.Expr]:
+    """The `namespace` and `id` columns of a key."""
+    parts = pl.col(column).str.splitn(":", 2).struct
+    return parts.field("field_0").alias("namespace"), parts.field("field_1").alias("id")
+
+
+def headline(characters: int = 140) -> pl.Expr:
+    """A story's title or, failing that, the start of its text, on one line."""
+    return pl.coalesce("title", "text").str.slice(0, characters).str.replace_all(r"\s+", " ")
+
+
+def moment(given: object) -> int:
+    """A time given as an option; without a zone it is UTC."""
+    try:
+        time = datetime.fromisoformat(str(given))
+    except ValueError:
+        raise InputError(
+            f"{given!r} is not a time. Write it as 2024-05-31 or 2024-05-31T14:00+02:00."
+        ) from None
+    return int(time.replace(tzinfo=time.tzinfo or UTC).timestamp())
+
+
+def bare_id(key: str) -> str:
+    return key.partition(":")[2]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """A bounded part of an input. Any table may repeat rows or name stories and users not yet seen."""
+
+    stories: pl.DataFrame = field(default_factory=lambda: frame(STORIES))
+    users: pl.DataFrame = field(default_factory=lambda: frame(USERS))
+    engagements: pl.DataFrame = field(default_factory=lambda: frame(ENGAGEMENTS))
+    follows: pl.DataFrame = field(default_factory=lambda: frame(FOLLOWS))
+    verdicts: pl.DataFrame = field(default_factory=lambda: frame(VERDICTS))

@@ -1,0 +1,55 @@
+"""A project's graphfnd.toml. It holds no secrets: passwords and webhook addresses stay in the environment."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from graphfnd.errors import InputError
+
+FILE_NAME = "graphfnd.toml"
+
+
+class Webhook(Struct, frozen=True, forbid_unknown_fields=True):
+    url_env: str  # the environment variable that holds the address
+    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.9
+
+
+class Job(Struct, frozen=True, forbid_unknown_fields=True):
+    """Folders are relative to the project's."""
+
+    cron: str | None = None
+    timezone: str = "UTC"
+    inbox: str | None = None
+    settle_seconds: Annotated[float, Meta(ge=0)] = 30
+    namespace: str | None = None
+    columns: dict[str, str] = {}
+    labels: dict[str, str] = {}
+    day_first: bool | None = None
+    reports: str | None = "reports"
+    top: Annotated[int, Meta(ge=1)] = 20
+    retrain_after: Annotated[int, Meta(ge=1)] | None = None
+    webhook: Webhook | None = None
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    neo4j: str | None = None
+    encoder: str | None = None
+    jobs: dict[str, Job] = {}
+
+
+def load(project: Path) -> Settings:
+    path = project / FILE_NAME
+    if not path.exists():
+        return Settings()
+    try:
+        settings = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Settings)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {error}. Correct it; docs/jobs.md lists the settings.") from None
+    for name in settings.jobs:
+        if not re.fullmatch(r"\w[\w-]{0,59}", name):
+            raise InputError(f"{path}: the job name {name!r} may hold only letters, digits and dashes.")
+    return settings

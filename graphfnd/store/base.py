@@ -1,0 +1,87 @@
+"""What the rest of graphfnd may ask of a graph database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import polars as pl
+
+from graphfnd.errors import StoreError
+from graphfnd.records import conform, frame
+from graphfnd.store import queries
+
+SCHEMA_VERSION = 1
+
+
+class Session(ABC):
+    """One turn at the database."""
+
+    @abstractmethod
+    def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        """The rows of one of our own queries."""
+
+    @abstractmethod
+    def fetch_untrusted(self, text: str, parameters: Mapping[str, Any], seconds: float) -> pl.DataFrame:
+        """The rows of a user's query, which must not write and must end within `seconds`."""
+
+    @abstractmethod
+    def execute(self, text: str, parameters: Mapping[str, Any]) -> None: ...
+
+    @abstractmethod
+    def load(self, name: str, rows: pl.DataFrame) -> None:
+        """Pass `rows` to this engine's bulk statement cypher/write/ENGINE/NAME."""
+
+    def read(self, name: str, /, **parameters: Any) -> pl.DataFrame:
+        query = queries.load(name)
+        return conform(self.fetch(query, parameters), query.columns)
+
+    def read_each(self, name: str, keys: Sequence[str] | pl.Series) -> pl.DataFrame:
+        """Run a query that takes `$keys`."""
+        keys = keys.to_list() if isinstance(keys, pl.Series) else list(keys)
+        size = self.keys_per_query(name)
+        pages = [self.read(name, keys=keys[start : start + size]) for start in range(0, len(keys), size)]
+        return pl.concat([frame(queries.load(name).columns), *pages])
+
+    def keys_per_query(self, name: str) -> int:
+        return 1_000_000
+
+    def write(self, name: str, /, **parameters: Any) -> None:
+        self.execute(queries.load(name).text, parameters)
+
+    def revision(self) -> str:
+        """A token that changes whenever stories, users or engagements do."""
+        return next(iter(self.read("read/marker")["revision"]), "")
+
+    def pending_verdicts(self) -> pl.DataFrame | None:
+        """People's verdicts that are safely kept but not yet in the graph."""
+        return None
+
+
+class Store(ABC):
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[Session]:
+        """A session that only reads. It creates nothing."""
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[Session]:
+        """The one session that may write; others wait their turn."""
+
+    @abstractmethod
+    def exclusive(self, name: str) -> AbstractContextManager[None]:
+        """Hold `name` against all other processes, or raise BusyError. A dead holder lets go."""
+
+    @abstractmethod
+    def add_verdicts(self, verdicts: pl.DataFrame) -> None:
+        """Record people's verdicts. They are durable once this returns."""
+
+    def close(self) -> None:  # noqa: B027 (only a server has anything to close)
+        """Let go of open connections."""
+
+
+def check_version(found: int, place: str) -> None:
+    if found > SCHEMA_VERSION:
+        raise StoreError(
+            f"{place} was written by a newer graphfnd (format {found}; this one reads {SCHEMA_VERSION}). "
+            "Upgrade graphfnd."
+        )

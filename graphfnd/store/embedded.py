@@ -1,0 +1,202 @@
+"""The embedded engine, ladybug, with guards for its known faults.
+
+The file is opened for each session under a lock of our own, because the engine lets a second
+process read in the middle of a write, and because its handles do not survive a fork.
+"""
+
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import filelock
+import ladybug
+import polars as pl
+import psutil
+
+from graphfnd.errors import BusyError, InputError, StoreError, first_line
+from graphfnd.files import replacing
+from graphfnd.progress import log
+from graphfnd.store import guard, queries, verdicts
+from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
+from graphfnd.store.journal import Journal
+
+# Long enough for a page to finish reading, short enough that nobody notices the wait.
+_BRIEF_WAIT = 0.03
+
+
+class EmbeddedSession(Session):
+    def __init__(self, connection: ladybug.Connection, journal: Journal) -> None:
+        self._connection = connection
+        self._journal = journal
+
+    def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        return self._rows(query.text, parameters)
+
+    def fetch_untrusted(self, text: str, parameters: Mapping[str, Any], seconds: float) -> pl.DataFrame:
+        guard.check(text, parameters)
+        if guard.sorts_midway(text):
+            # The optimiser drops a sort that an aggregate follows, and LIMIT then keeps the wrong rows.
+            self.execute("CALL enable_plan_optimizer=false", {})
+        self._connection.set_query_timeout(max(1, round(seconds * 1000)))
+        try:
+            return guard.plain(self._rows(text, parameters))
+        except RuntimeError as error:
+            if "Interrupted" in str(error):
+                raise guard.too_slow(seconds) from None
+            raise InputError(f"The query failed: {first_line(error)}") from None
+
+    def execute(self, text: str, parameters: Mapping[str, Any]) -> None:
+        self._connection.execute(text, dict(parameters))
+
+    def load(self, name: str, rows: pl.DataFrame) -> None:
+        if rows.height:
+            self.write(f"write/ladybug/{name}", rows=rows.to_arrow())
+
+    def pending_verdicts(self) -> pl.DataFrame | None:
+        last = self._journal.last_key()
+        if last is None or self.read_each("read/verdict-keys", [last]).height:
+            return None
+        entries = self._journal.read()
+        return entries.join(self.read_each("read/verdict-keys", entries["key"]), on="key", how="anti")
+
+    def _rows(self, text: str, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        result = self._connection.execute(text, dict(parameters))
+        assert isinstance(result, ladybug.QueryResult)
+        with result:
+            return pl.DataFrame(result.get_as_arrow(200_000))
+
+
+class EmbeddedStore(Store):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._file = folder / "graph.lbug"
+        self._journal = Journal(folder / "verdicts.jsonl")
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        if not self._file.exists() and self._journal.last_key() is None:
+            with self._open(":memory:") as session:
+                _create_schema(session)
+                yield session
+            return
+        may_catch_up = True
+        while True:
+            with self._turn("read"):
+                needs_repair = not self._file.exists() or self._was_interrupted()
+                if not needs_repair:
+                    with self._open(self._file, read_only=True) as session:
+                        self._check_version(session)
+                        if not (may_catch_up and session.pending_verdicts() is not None):
+                            yield session
+                            return
+            may_catch_up = False
+            with suppress(BusyError), self._writing(None if needs_repair else _BRIEF_WAIT):
+                pass
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        with self._writing(None) as session, _transaction(session):
+            yield session
+
+    @contextmanager
+    def exclusive(self, name: str) -> Iterator[None]:
+        lock = filelock.FileLock(self._lock_file(name))
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise BusyError(f"{name} is already running. Wait for it to end.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def add_verdicts(self, verdicts: pl.DataFrame) -> None:
+        # The next session moves them into the graph, so a reviewer never waits for a long reader.
+        with filelock.FileLock(self._lock_file("verdicts")):
+            self._journal.append(verdicts)
+
+    @contextmanager
+    def _writing(self, patience: float | None) -> Iterator[Session]:
+        with self._turn("write", patience):
+            if not self._file.exists():
+                for leftover in self._recovery_files():
+                    leftover.unlink()
+                with replacing(self._file) as draft, self._open(draft) as session:
+                    _create_schema(session)
+            with self._open(self._file) as session:
+                self._check_version(session)
+                if (pending := session.pending_verdicts()) is not None:
+                    with _transaction(session):
+                        verdicts.apply(session, pending)
+                yield session
+
+    @contextmanager
+    def _turn(self, mode: str, patience: float | None = None) -> Iterator[None]:
+        with closing(filelock.ReadWriteLock(self._lock_file("graph"), is_singleton=False)) as lock:
+            acquire = lock.acquire_read if mode == "read" else lock.acquire_write
+            try:
+                acquire(timeout=patience or 3)
+            except filelock.Timeout:
+                if patience is not None:
+                    raise BusyError("The project is in use.") from None
+                log.info("Waiting for another graphfnd process to finish with the graph.")
+                acquire()
+            yield
+
+    @contextmanager
+    def _open(self, path: Path | str, read_only: bool = False) -> Iterator[EmbeddedSession]:
+        try:
+            # A kill can tear the log's last, uncommitted record; by default the engine then refuses to open.
+            database = ladybug.Database(
+                path, read_only=read_only, throw_on_wal_replay_failure=False, **_memory_limits()
+            )
+        except RuntimeError as error:
+            raise StoreError(
+                f"Cannot open {self._file}: {first_line(error)} If it is damaged, move it away, then restore "
+                "a backup or ingest again; people's verdicts are kept in verdicts.jsonl."
+            ) from None
+        with database, ladybug.Connection(database) as connection:
+            try:
+                yield EmbeddedSession(connection, self._journal)
+            except RuntimeError as error:
+                raise StoreError(f"The graph in {self._folder} failed: {first_line(error)}") from error
+
+    def _check_version(self, session: Session) -> None:
+        check_version(session.read("read/marker")["version"].item(), str(self._file))
+
+    def _recovery_files(self) -> list[Path]:
+        return [
+            path for path in self._folder.glob("graph.lbug.*") if {".wal", ".shadow"} & set(path.suffixes)
+        ]
+
+    def _was_interrupted(self) -> bool:
+        return any(path.stat().st_size for path in self._recovery_files())
+
+    def _lock_file(self, name: str) -> Path:
+        (self._folder / "locks").mkdir(parents=True, exist_ok=True)
+        return self._folder / "locks" / f"{name}.lock"
+
+
+@contextmanager
+def _transaction(session: Session) -> Iterator[None]:
+    # On an error the connection is closed, which rolls back.
+    session.execute("BEGIN TRANSACTION", {})
+    yield
+    session.execute("COMMIT", {})
+
+
+def _create_schema(session: Session) -> None:
+    for statement in queries.statements("schema/ladybug"):
+        session.execute(statement, {})
+    session.write("write/marker", version=SCHEMA_VERSION)
+
+
+def _memory_limits() -> dict[str, Any]:
+    """The engine reserves 8 TB of addresses and 80% of the memory unless told otherwise."""
+    addresses, pool = 1 << 40, psutil.virtual_memory().total // 2
+    if sys.platform == "linux" and (limit := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) > 0:
+        addresses = 1 << (limit // 4).bit_length() - 1
+        pool = min(pool, addresses)
+    return {"max_db_size": addresses, "buffer_pool_size": pool}

@@ -1,0 +1,238 @@
+"""Merging a batch into the graph: work out what is new, then write only that.
+
+Within a batch the result does not depend on the order of rows. Against the graph, a stored value
+stands and only gaps are filled, so loading something twice changes nothing.
+"""
+
+import hashlib
+import uuid
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from graphfnd.records import CONTENT, ENGAGEMENTS, PROFILE, STORIES, USERS, Batch, conform
+from graphfnd.store import nodes, verdicts
+from graphfnd.store.base import Session
+
+_STORY_FIELDS = ["domain", *CONTENT]
+_ENGAGEMENT_GAPS = ["parent", "at", "text"]
+
+
+@dataclass(frozen=True)
+class Conflict:
+    story: str
+    field: str
+    outcome: str
+
+
+@dataclass
+class Outcome:
+    """Counts by table: news, users, engagements, follows, labels."""
+
+    added: Counter[str] = field(default_factory=Counter)
+    updated: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    conflicts: list[Conflict] = field(default_factory=list)
+
+
+def tombstone(user: str) -> str:
+    """What is kept of a forgotten account, to recognise it in a later ingest."""
+    return hashlib.sha256(user.encode()).hexdigest()
+
+
+def merge(session: Session, batch: Batch, outcome: Outcome, dry_run: bool = False) -> None:
+    """Each step writes only what the graph lacks, so a merge that was cut short is mended by repeating it."""
+    batch = _without_forgotten(session, batch, outcome)
+    named = pl.concat([batch.stories["key"], batch.engagements["story"], batch.verdicts["story"]]).unique()
+    stored_stories = session.read_each("read/stories-of", named)
+    stored_engagements = session.read_each(
+        "read/engagements",
+        stored_stories.join(batch.engagements, left_on="key", right_on="story", how="semi")["key"],
+    )
+    engagements, filled = _plan_engagements(batch.engagements, stored_engagements, outcome)
+    tallies = tally(pl.concat([stored_engagements, engagements]), filled)
+    stories, changed, placed = _plan_stories(batch.stories, named, stored_stories, tallies, outcome)
+    users, profiled = _plan_users(session, batch, engagements, outcome)
+    follows = _plan_follows(session, batch.follows, outcome)
+    _count_verdicts(session, batch.verdicts, outcome)
+    if dry_run:
+        return
+
+    nodes.add_stories(session, stories)
+    session.load("set-stories", changed.select("key", *CONTENT, *nodes.TALLIES))
+    domains = placed.select(name=pl.col("domain").unique())
+    session.load("add-domains", domains.join(session.read("read/domains"), on="name", how="anti"))
+    session.load("add-in-domain", placed)
+    nodes.add_users(session, users)
+    session.load("set-users", profiled)
+    session.load("add-engagements", engagements)
+    session.load("set-engagements", filled)
+    session.load("add-follows", follows)
+    if batch.verdicts.height:
+        verdicts.apply(session, batch.verdicts)
+    if any(rows.height for rows in (stories, changed, placed, profiled, engagements, filled)):
+        touch(session)
+
+
+def touch(session: Session) -> None:
+    """Tell processes that keep the graph in memory that it has changed."""
+    session.write("write/revision", revision=uuid.uuid4().hex)
+
+
+def tally(engagements: pl.DataFrame, filled: pl.DataFrame | None = None) -> pl.DataFrame:
+    counts = engagements.group_by(key="story").agg(
+        engagements=pl.len().cast(pl.Int64),
+        sharers=pl.col("user").n_unique().cast(pl.Int64),
+        first_at=pl.min("at"),
+    )
+    if filled is None or filled.is_empty():
+        return counts
+    newly_timed = filled.group_by(key="story").agg(pl.min("at"))
+    joined = counts.join(newly_timed, on="key", how="left")
+    return joined.with_columns(first_at=pl.min_horizontal("first_at", "at")).drop("at")
+
+
+def _without_forgotten(session: Session, batch: Batch, outcome: Outcome) -> Batch:
+    tombstones = set(session.read("read/forgotten")["key"])
+    if not tombstones:
+        return batch
+    gone = [user for user in _named_users(batch, batch.engagements) if tombstone(user) in tombstones]
+    engagements = batch.engagements.filter(~pl.col("user").is_in(gone))
+    outcome.skipped["engagements"] += batch.engagements.height - engagements.height
+    return Batch(
+        batch.stories,
+        batch.users.filter(~pl.col("key").is_in(gone)),
+        engagements,
+        batch.follows.filter(~pl.col("follower").is_in(gone), ~pl.col("followed").is_in(gone)),
+        batch.verdicts,
+    )
+
+
+def _plan_engagements(
+    given: pl.DataFrame, stored: pl.DataFrame, outcome: Outcome
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The engagements to add, and the stored ones that gain a parent, time or text."""
+    new, filled = [], []
+    has_post = pl.col("post").is_not_null()
+    for part, key in ((has_post, ["story", "post"]), (~has_post, ["story", "user", "kind", "at"])):
+        distinct, known = _distinct(given.filter(part), key), stored.filter(part)
+        new.append(distinct.join(known, on=key, how="anti", nulls_equal=True) if known.height else distinct)
+        gaps = [name for name in _ENGAGEMENT_GAPS if name not in key]
+        both = known.join(distinct.select(*key, *gaps), on=key, nulls_equal=True, suffix="_new")
+        gains = pl.any_horizontal(
+            pl.col(name).is_null() & pl.col(f"{name}_new").is_not_null() for name in gaps
+        )
+        merged = both.filter(gains).with_columns(pl.coalesce(name, f"{name}_new") for name in gaps)
+        filled.append(merged.select(list(ENGAGEMENTS)))
+    added, updated = pl.concat(new), pl.concat(filled)
+    _count(outcome, "engagements", given.height, added.height, updated.height)
+    return added, updated
+
+
+def _distinct(rows: pl.DataFrame, key: list[str]) -> pl.DataFrame:
+    """One row for each key. Repeats are rare, so only they pay for merging."""
+    marks = rows.select(key).hash_rows()
+    ordered = marks.sort()
+    repeated = marks.is_in(ordered.filter(ordered == ordered.shift()).implode())
+    merged = rows.filter(repeated).group_by(key).agg(pl.all().max()).select(rows.columns)
+    return pl.concat([rows.filter(~repeated), merged]) if merged.height else rows
+
+
+def _plan_stories(
+    given: pl.DataFrame, named: pl.Series, stored: pl.DataFrame, tallies: pl.DataFrame, outcome: Outcome
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The stories to add, the stored ones that change, and the new story-domain pairs."""
+    rows = pl.concat([given, conform(named.to_frame("key"), STORIES)])
+    offered = rows.group_by("key").agg(
+        *(_fullest(name) for name in _STORY_FIELDS),
+        *((pl.col(name).drop_nulls().n_unique() > 1).alias(f"{name}_varies") for name in _STORY_FIELDS),
+    )
+    both = offered.join(tallies, on="key", how="left").join(
+        stored.with_columns(is_stored=True), on="key", how="left", suffix="_stored"
+    )
+    for name in _STORY_FIELDS:
+        differs = (pl.col(name) != pl.col(f"{name}_stored")).fill_null(False)
+        for key, was_stored in (
+            both.filter(differs | pl.col(f"{name}_varies")).select("key", f"{name}_stored").rows()
+        ):
+            kept = "one of them was kept" if was_stored is None else "the stored one was kept"
+            outcome.conflicts.append(Conflict(key, name, f"two different values; {kept}"))
+
+    merged = both.with_columns(
+        *(pl.coalesce(f"{name}_stored", name).alias(name) for name in _STORY_FIELDS),
+        *(pl.coalesce(name, f"{name}_stored") for name in nodes.TALLIES),
+    )
+
+    def changes(names: list[str]) -> pl.Expr:
+        return pl.col("is_stored") & pl.any_horizontal(
+            pl.col(name).ne_missing(pl.col(f"{name}_stored")) for name in names
+        )
+
+    new = merged.filter(pl.col("is_stored").is_null())
+    _count(outcome, "news", merged.height, new.height, merged.filter(changes(_STORY_FIELDS)).height)
+    placed = merged.filter(pl.col("domain").is_not_null(), pl.col("domain_stored").is_null())
+    return new, merged.filter(changes([*CONTENT, *nodes.TALLIES])), placed.select("key", "domain")
+
+
+def _fullest(name: str) -> pl.Expr:
+    values = pl.col(name)
+    if name not in ("title", "text"):
+        return values.min()
+    return values.filter(values.str.len_bytes() == values.str.len_bytes().max()).min()
+
+
+def _named_users(batch: Batch, engagements: pl.DataFrame) -> pl.Series:
+    columns = [engagements["user"], batch.users["key"], batch.follows["follower"], batch.follows["followed"]]
+    return pl.concat(columns).unique(maintain_order=True).alias("key")
+
+
+def _plan_users(
+    session: Session, batch: Batch, engagements: pl.DataFrame, outcome: Outcome
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The users to add, and the stored ones whose profile grows. Each field keeps its largest value."""
+    named = _named_users(batch, engagements).to_frame()
+    profiles = _distinct(batch.users, ["key"])
+    is_first_load = session.read("read/any-user").is_empty()
+    known = named.clear() if is_first_load else session.read_each("read/user-keys", named["key"])
+    new = named.join(known, on="key", how="anti", maintain_order="left") if known.height else named
+    if profiles.height:
+        new = new.join(profiles, on="key", how="left", maintain_order="left")
+
+    stored = session.read_each("read/users-of", profiles.join(known, on="key", how="semi")["key"])
+    merged = (
+        pl.concat([stored, profiles.join(known, on="key", how="semi")]).group_by("key").agg(pl.all().max())
+    )
+    grown = merged.join(stored, on=["key", *PROFILE], how="anti", nulls_equal=True)
+    seen = (
+        named.height
+        if engagements.height == batch.engagements.height or is_first_load
+        else len(_named_users(batch, batch.engagements))
+    )
+    _count(outcome, "users", seen, new.height, grown.height)
+    return new, conform(grown, USERS)
+
+
+def _plan_follows(session: Session, given: pl.DataFrame, outcome: Outcome) -> pl.DataFrame:
+    stored = session.read_each("read/follows", given["follower"].unique())
+    new = given.unique().join(stored, on=["follower", "followed"], how="anti")
+    _count(outcome, "follows", given.height, new.height)
+    return new
+
+
+def _count_verdicts(session: Session, given: pl.DataFrame, outcome: Outcome) -> None:
+    stored = session.read_each("read/verdicts-of", given["story"].unique())
+    new = given.unique("key").join(stored, on="key", how="anti")
+    _count(outcome, "labels", given.height, new.height)
+    from_sets = pl.concat([stored, new]).filter(pl.col("by").is_null())
+    torn = from_sets.group_by("story", "task").agg(pl.col("label").unique().sort())
+    for story, _, labels in torn.filter(pl.col("label").list.len() > 1).sort("story").rows():
+        outcome.conflicts.append(
+            Conflict(story, "label", f"filed as {' and '.join(labels)}; left unlabelled")
+        )
+
+
+def _count(outcome: Outcome, table: str, given: int, added: int, updated: int = 0) -> None:
+    outcome.added[table] += added
+    outcome.updated[table] += updated
+    outcome.skipped[table] += given - added - updated

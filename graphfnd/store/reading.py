@@ -1,0 +1,46 @@
+"""From the store to an in-memory `Graph`: all of it, or only what some stories' scores depend on."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from graphfnd.errors import InputError, NotFoundError
+from graphfnd.graph import Graph
+from graphfnd.store.base import Session
+
+
+def whole_graph(session: Session) -> Graph:
+    stories = session.read("read/stories")
+    engagements = session.read_each("read/shares", stories.filter(pl.col("engagements") > 0)["key"])
+    return Graph.build(stories, engagements, session.read("read/profiles"))
+
+
+def neighbourhood(session: Session, keys: Sequence[str]) -> Graph:
+    """The stories, their sharers, and every other story that those sharers engaged with."""
+    own = session.read_each("read/shares", keys)
+    sharers = own["user"].unique()
+    histories = session.read_each("read/histories", sharers).filter(~pl.col("story").is_in(list(keys)))
+    reached = pl.concat([pl.Series(keys, dtype=pl.String), histories["story"]]).unique()
+    return Graph.build(
+        session.read_each("read/stories-of", reached),
+        pl.concat([own, histories], how="diagonal"),
+        session.read_each("read/users-of", sharers),
+    )
+
+
+def resolve(session: Session, what: str, id: str, namespace: str | None = None) -> str:
+    """The key of the story or user that a person knows by its bare id."""
+    found = candidates(session, what, [id], namespace)["key"].sort().to_list()
+    if not found:
+        raise NotFoundError(f"There is no {what} with the id {id!r}. Check its spelling, or ingest it first.")
+    if len(found) > 1:
+        namespaces = ", ".join(key.partition(":")[0] for key in found)
+        raise InputError(f"The {what} id {id!r} is in several namespaces ({namespaces}). Add --namespace.")
+    return found[0]
+
+
+def candidates(session: Session, what: str, ids: Sequence[str], namespace: str | None = None) -> pl.DataFrame:
+    namespaces = [namespace] if namespace else session.read(f"read/{what}-namespaces")["namespace"].to_list()
+    return session.read_each(
+        f"read/{what}-keys", [f"{space}:{id}" for space in namespaces for id in set(ids)]
+    )

@@ -1,0 +1,182 @@
+"""A Neo4j server, through the official driver."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import neo4j
+import polars as pl
+from neo4j import exceptions
+
+from graphfnd.errors import BusyError, InputError, StoreError, first_line
+from graphfnd.progress import track
+from graphfnd.store import guard, queries, verdicts
+from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
+
+_ROWS_PER_TRANSACTION = 20_000
+# A key of these queries stands for a whole cascade or history, and the server holds a page in memory.
+_WIDE_QUERIES = {"read/engagements": 250, "read/shares": 250, "read/histories": 2_000}
+
+
+class ServerSession(Session):
+    def __init__(self, session: neo4j.Session) -> None:
+        self._session = session
+
+    def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        # The driver spends far longer on a record than on a value, so the rows travel as one record.
+        columns = ", ".join(f"`{name}`" for name in query.columns)
+        packed = f"CALL () {{\n{query.text}\n}} RETURN collect([{columns}])"
+        rows = self._session.run(packed, dict(parameters)).single(strict=True)[0]
+        return pl.DataFrame(rows, schema=dict(query.columns), orient="row")
+
+    def fetch_untrusted(self, text: str, parameters: Mapping[str, Any], seconds: float) -> pl.DataFrame:
+        guard.check(text, parameters)
+        try:
+            # Read mode only routes a query; the plan says whether it would write.
+            if self._session.run(f"EXPLAIN {text}", dict(parameters)).consume().query_type != "r":
+                raise InputError("The query would write to the graph. Only reading is allowed.")
+            result = self._session.run(neo4j.Query(text, timeout=seconds), dict(parameters))
+            columns, rows = result.keys(), [_plain(record.values()) for record in result]
+        except exceptions.ClientError as error:
+            if _timed_out(error):
+                raise guard.too_slow(seconds) from None
+            raise InputError(f"The query failed: {first_line(Exception(error.message))}") from None
+        return pl.DataFrame({name: [row[i] for row in rows] for i, name in enumerate(columns)}, strict=False)
+
+    def execute(self, text: str, parameters: Mapping[str, Any]) -> None:
+        # Not a managed transaction: the driver would repeat a CREATE whose acknowledgement was lost.
+        self._session.run(text, dict(parameters)).consume()
+
+    def load(self, name: str, rows: pl.DataFrame) -> None:
+        for start in track(range(0, rows.height, _ROWS_PER_TRANSACTION), f"Writing {name}", "batches"):
+            page = rows.slice(start, _ROWS_PER_TRANSACTION)
+            columns = {column.name: column.to_list() if column.count() else None for column in page}
+            self.write(f"write/neo4j/{name}", last=page.height - 1, **columns)
+
+    def keys_per_query(self, name: str) -> int:
+        return _WIDE_QUERIES.get(name, _ROWS_PER_TRANSACTION)
+
+
+class ServerStore(Store):
+    """The user, password and database come from NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE."""
+
+    def __init__(self, uri: str) -> None:
+        if "@" in uri:
+            raise InputError("Leave the user and password out of the Neo4j address; set NEO4J_PASSWORD.")
+        self._uri = uri
+        self._database = os.environ.get("NEO4J_DATABASE") or None
+        password = os.environ.get("NEO4J_PASSWORD")
+        auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
+        try:
+            urlsplit(uri).port  # noqa: B018 (raises on a malformed port)
+            self._driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=auth,
+                connection_timeout=10,
+                liveness_check_timeout=5,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (exceptions.ConfigurationError, ValueError):
+            raise InputError(f"{uri!r} is not a Neo4j address. Write it as bolt://HOST:7687.") from None
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with self._connection(neo4j.READ_ACCESS) as connection:
+            session = ServerSession(connection)
+            self._is_marked(session)
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        with self._holding("writing"), self._connection() as connection:
+            yield ServerSession(connection)
+
+    @contextmanager
+    def exclusive(self, name: str) -> Iterator[None]:
+        self._prepare(name)
+        with self._connection() as connection:
+            try:
+                connection.run(
+                    neo4j.Query(queries.load("write/neo4j/hold").text, timeout=1), name=name
+                ).consume()
+            except exceptions.Neo4jError as error:
+                if _timed_out(error):
+                    raise BusyError(f"{name} is already running. Wait for it to end.") from None
+                raise
+        with self._holding(name):
+            yield
+
+    def add_verdicts(self, given: pl.DataFrame) -> None:
+        # Under a lock of their own, so that a reviewer does not wait for an ingest.
+        with self._holding("verdicts"), self._connection() as connection:
+            verdicts.apply(ServerSession(connection), given)
+
+    def close(self) -> None:
+        self._driver.close()
+
+    @contextmanager
+    def _holding(self, name: str) -> Iterator[None]:
+        """An open transaction keeps a node locked; the server lets go when the connection dies."""
+        self._prepare(name)
+        with self._connection() as connection, connection.begin_transaction(timeout=0) as transaction:
+            transaction.run(queries.load("write/neo4j/hold").text, name=name).consume()
+            yield
+            transaction.rollback()
+
+    def _prepare(self, lock: str) -> None:
+        with self._connection() as connection:
+            session = ServerSession(connection)
+            if not self._is_marked(session):
+                for statement in queries.statements("schema/neo4j"):
+                    session.execute(statement, {})
+                session.write("write/marker", version=SCHEMA_VERSION)
+            session.write("write/neo4j/lock", name=lock)
+
+    def _is_marked(self, session: Session) -> bool:
+        has_data = session.read("read/any-node").height
+        marker = session.read("read/marker")
+        if marker.height:
+            check_version(marker["version"].item(), f"The database at {self._uri}")
+        elif has_data:
+            raise StoreError(
+                f"The Neo4j database at {self._uri} holds data that is not graphfnd's, and was left "
+                "untouched. Use an empty server, or name an empty database in NEO4J_DATABASE."
+            )
+        return bool(marker.height)
+
+    @contextmanager
+    def _connection(self, mode: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
+        try:
+            with self._driver.session(database=self._database, default_access_mode=mode) as connection:
+                yield connection
+        except exceptions.AuthError:
+            raise StoreError(
+                f"Neo4j at {self._uri} refused the user or password. Set NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from None
+        except exceptions.DriverError:
+            raise StoreError(
+                f"Cannot reach Neo4j at {self._uri}. Check the address and that the server is running, "
+                "then run the command again."
+            ) from None
+        except exceptions.Neo4jError as error:
+            raise StoreError(
+                f"Neo4j at {self._uri} failed: {first_line(Exception(error.message))}"
+            ) from error
+
+
+def _timed_out(error: exceptions.Neo4jError) -> bool:
+    return any(word in (error.code or "") for word in ("TimedOut", "LockClientStopped", "Terminated"))
+
+
+def _plain(value: Any) -> Any:
+    """Nodes and relationships as their properties."""
+    if isinstance(value, neo4j.graph.Path):
+        return {"nodes": _plain(value.nodes), "relationships": _plain(value.relationships)}
+    if isinstance(value, Mapping):
+        return {name: _plain(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(inner) for inner in value]
+    return value if isinstance(value, str | int | float | None) else str(value)

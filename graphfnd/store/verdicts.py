@@ -1,0 +1,56 @@
+"""Verdicts are only ever added; a story's label is whichever of them stands."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from graphfnd.records import DEFAULT_TASK, TEXT, WITHDRAWN, frame
+from graphfnd.store import nodes
+from graphfnd.store.base import Session
+
+
+def read(session: Session, stories: Sequence[str] | pl.Series | None = None) -> pl.DataFrame:
+    stored = (
+        session.read("read/verdicts") if stories is None else session.read_each("read/verdicts-of", stories)
+    )
+    if (pending := session.pending_verdicts()) is None:
+        return stored
+    wanted = pending if stories is None else pending.filter(pl.col("story").is_in(list(stories)))
+    return pl.concat([stored, wanted])
+
+
+def standing(verdicts: pl.DataFrame, task: str = DEFAULT_TASK) -> pl.DataFrame:
+    """`story`, `label` and `by`. A person's latest verdict stands over a data set's label;
+    data sets that disagree leave the label null."""
+    verdicts = verdicts.filter(pl.col("task") == task)
+    agreed = pl.when(pl.col("label").n_unique() == 1).then(pl.col("label").first())
+    from_sets = verdicts.filter(pl.col("by").is_null()).group_by("story").agg(agreed, pl.col("by").first())
+
+    live: dict[str, list[tuple[str, str]]] = {}
+    by_people = verdicts.filter(pl.col("by").is_not_null()).sort("at", "key")
+    for story, label, person in by_people.select("story", "label", "by").iter_rows():
+        history = live.setdefault(story, [])
+        if label != WITHDRAWN:
+            history.append((label, person))
+        elif own := [place for place, (_, author) in enumerate(history) if author == person]:
+            del history[own[-1]]
+    latest = (
+        {"story": story, "label": kept[-1][0], "by": kept[-1][1]} for story, kept in live.items() if kept
+    )
+    from_people = frame({"story": TEXT, "label": TEXT, "by": TEXT}, latest)
+    return pl.concat([from_people, from_sets.join(from_people, on="story", how="anti")])
+
+
+def apply(session: Session, verdicts: pl.DataFrame) -> None:
+    """Add the verdicts that are new, and bring `News.label` up to date for their stories."""
+    stories = verdicts["story"].unique()
+    named = stories.to_frame("key")
+    # After the loss of the engine's file, a verdict comes back before its story does.
+    nodes.add_stories(
+        session, named.join(session.read_each("read/story-keys", stories), on="key", how="anti")
+    )
+    stored = session.read_each("read/verdicts-of", stories)
+    new = verdicts.unique("key").join(stored, on="key", how="anti")
+    nodes.add_verdicts(session, new)
+    labels = named.join(standing(pl.concat([stored, new])), left_on="key", right_on="story", how="left")
+    session.load("set-labels", labels.select("key", "label"))

@@ -1,0 +1,49 @@
+"""Running one function over many tasks: in this process, or spread over a Ray cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from graphfnd.errors import InputError, first_line
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_TASKS_IN_FLIGHT_PER_CORE = 2
+
+
+def spread(
+    function: Callable[..., Result], tasks: Sequence[Task], *shared: Any, address: str | None = None
+) -> Iterator[Result]:
+    """`function(task, *shared)` for each task, in order. A task whose worker dies is run again."""
+    if address is None:
+        yield from (function(task, *shared) for task in tasks)
+        return
+    ray = _connect(address)
+    remote = ray.remote(_call).options(num_cpus=1, max_retries=5)
+    stored = [ray.put(value) for value in shared]
+    window = max(1, _TASKS_IN_FLIGHT_PER_CORE * int(ray.cluster_resources().get("CPU", 1)))
+    running = []
+    try:
+        for task in tasks:
+            running.append(remote.remote(function, task, *stored))
+            if len(running) >= window:
+                yield ray.get(running.pop(0))
+        yield from map(ray.get, running)
+    except ray.exceptions.RayTaskError as error:
+        raise error.cause from None
+
+
+def _call(function: Callable[..., Result], *arguments: Any) -> Result:
+    return function(*arguments)
+
+
+def _connect(address: str) -> Any:
+    try:
+        import ray
+    except ImportError:
+        raise InputError("--ray needs the ray extra. Install it with: pip install '.[ray]'") from None
+    try:
+        ray.init(address, ignore_reinit_error=True, log_to_driver=False, logging_level="error")
+    except (ConnectionError, ValueError) as error:
+        raise InputError(f"Cannot join the Ray cluster at {address}: {first_line(error)}") from None
+    return ray
