@@ -42,10 +42,7 @@ class shared(Generic[T]):
         self.__doc__ = compute.__doc__
 
     def __get__(self, graph: "Graph", _: type | None = None) -> T:
-        name = self._compute.__name__
-        if name not in graph._memo:
-            graph._memo[name] = self._compute(graph)
-        return graph._memo[name]
+        return graph.remember(self._compute.__name__, self._compute)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +74,12 @@ class Graph:
 
     def __len__(self) -> int:
         return self.stories.height
+
+    def remember(self, name: str, compute: Callable[["Graph"], T]) -> T:
+        """Keep something that does not depend on labels for as long as the graph."""
+        if name not in self._memo:
+            self._memo[name] = compute(self)
+        return self._memo[name]
 
     @shared
     def texts(self) -> list[str]:

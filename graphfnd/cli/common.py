@@ -116,6 +116,13 @@ task_option = click.option(
     help="veracity: PHEME's true/false labels.",
 )
 namespace_option = click.option("--namespace", help="Needed only where the id is in several namespaces.")
+widen_option = click.option(
+    "--widen",
+    type=click.IntRange(min=1),
+    default=2,
+    show_default=True,
+    help="Two-stage selectors shortlist this many times more.",
+)
 param_option = click.option("--param", "-p", "params", multiple=True, callback=pairs, metavar="NAME=VALUE")
 as_of_option = click.option("--as-of", metavar="TIME", help="Use only what was known at this time.")
 settings_options = stacked(

@@ -41,6 +41,12 @@ def show(
         say("No rows.")
 
 
+def records(rows: Any) -> list[dict[str, Any]]:
+    import polars as pl
+
+    return pl.from_pandas(rows).to_dicts()
+
+
 def show_json(value: Any) -> None:
     import msgspec
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -38,6 +38,21 @@ class State(NamedTuple):
     arrays: dict[str, Array]  # saved as safetensors
 
 
+class Learner(ABC):
+    """A detector between rounds of labelling."""
+
+    @abstractmethod
+    def learn(self, graph: Graph, last: bool) -> None:
+        """Take in the labels that `graph` now shows."""
+
+    @abstractmethod
+    def candidates(self, rows: Array) -> Candidates: ...
+
+    @abstractmethod
+    def fork(self) -> Self:
+        """A copy that can learn without changing this one."""
+
+
 class Detector(ABC):
     Settings: ClassVar[type]
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
@@ -63,6 +78,33 @@ class Detector(ABC):
     def score(self, graph: Graph, rows: Array, encoders: Encoders) -> Array:
         """The probability that each story is fake."""
         return expit(self.candidates(graph, rows, encoders).margins) if len(rows) else np.zeros(0)
+
+    def evidence(self, graph: Graph, row: int, encoders: Encoders) -> dict[str, Any]:
+        """A network's score has no parts to show, so it stands as the only expert."""
+        log_odds = float(self.candidates(graph, np.array([row]), encoders).margins[0])
+        return {"experts": [{"expert": "network", "log_odds": log_odds}], "sharers": [], "nearest": None}
+
+    @classmethod
+    def learner(cls, graph: Graph, settings: Any, goal: Goal, encoders: Encoders, asked: Array) -> Learner:
+        """Trained on the labels so far. It will be asked about the goal's pool and the rows in `asked`."""
+        return _Refitting(cls.fit(graph, settings, goal, encoders)[0], graph, goal, encoders)
+
+
+@dataclass
+class _Refitting(Learner):
+    detector: Detector
+    graph: Graph
+    goal: Goal
+    encoders: Encoders
+
+    def learn(self, graph: Graph, last: bool) -> None:
+        self.detector, _ = self.detector.fit(graph, self.detector.settings, self.goal, self.encoders)
+
+    def candidates(self, rows: Array) -> Candidates:
+        return self.detector.candidates(self.graph, rows, self.encoders)
+
+    def fork(self) -> Self:
+        return replace(self)
 
 
 def thin_evidence(graph: Graph, rows: Array) -> Array:

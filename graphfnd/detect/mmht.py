@@ -20,6 +20,8 @@ from graphfnd.graph import Array, Graph
 from graphfnd.neural import load_weights, pick_device, seeded, weights_of
 
 _VALIDATION_SHARE = 0.125
+# On fewer stories than this a network depends much on its seed, so several are averaged.
+_STORIES_FOR_ONE_MEMBER = 1500
 
 
 @dataclass
@@ -47,10 +49,11 @@ class MmhtDetector(Detector):
             own_validation = own_validation if len(own_validation) else validation
             require_both_classes(graph, own)
             with seeded(goal.seed, device):
-                network = Mmht(inputs.sentences.vectors.shape[1], len(domains), settings).to(device)
-                network.fit(graph, inputs, own, own_validation)
-            detector.networks.append(network)
-            detector.domains.append(domains)
+                for _ in range(np.clip(_STORIES_FOR_ONE_MEMBER // len(train), 1, settings.members)):
+                    network = Mmht(inputs.sentences.vectors.shape[1], len(domains), settings).to(device)
+                    network.fit(graph, inputs, own, own_validation)
+                    detector.networks.append(network)
+                    detector.domains.append(domains)
         return detector, Validation(validation, detector._candidates(graph, validation, inputs).p_fake)
 
     def candidates(self, graph: Graph, rows: Array, encoders: Encoders) -> Candidates:
@@ -90,11 +93,12 @@ class MmhtDetector(Detector):
         )
 
     def _candidates(self, graph: Graph, rows: Array, inputs: Inputs) -> Candidates:
-        """A story goes to its domain's network; one from another domain goes to all of them equally."""
+        """A story goes to its domain's networks; one from another domain goes to all of them equally."""
         share = np.stack([np.isin(graph.domains[rows], domains) for domains in self.domains], 1).astype(
             np.float32
         )
-        share[~share.any(1)] = 1 / len(self.networks)
+        share[~share.any(1)] = 1
+        share /= share.sum(1, keepdims=True)
         layers = []
         for network, weight in zip(self.networks, share.T, strict=True):
             with torch.no_grad():

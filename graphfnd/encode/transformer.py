@@ -32,6 +32,11 @@ def network(name: str) -> Any:
     )
 
 
+@lru_cache(maxsize=1)
+def token_embeddings(name: str) -> torch.Tensor:
+    return network(name).get_input_embeddings().weight.detach()
+
+
 def token_ids(texts: list[str], name: str, max_tokens: int) -> list[list[int]]:
     encoded = tokenizer(name)(texts, truncation=True, max_length=max_tokens, return_attention_mask=False)
     return [ids or [0] for ids in encoded["input_ids"]]

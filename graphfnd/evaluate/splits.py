@@ -44,7 +44,7 @@ def split_off(
 
 def _deal(graph: Graph, rows: Array, seed: int, copies_together: bool) -> Array:
     """Each row's turn when groups of copies are dealt out, one label and domain after another."""
-    groups = copy_groups(graph) if copies_together else np.arange(len(graph))
+    groups = graph.remember("copies", copy_groups) if copies_together else np.arange(len(graph))
     shuffled = graph.shuffled(rows, seed)
     leaders = shuffled[np.sort(np.unique(groups[shuffled], return_index=True)[1])]
     leaders = leaders[np.lexsort((graph.domains[leaders], graph.labels[leaders]))]

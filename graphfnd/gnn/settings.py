@@ -27,7 +27,8 @@ class MmhtSettings(Struct, frozen=True, forbid_unknown_fields=True):
     learning_rate: Share = 0.001
     batch: Count = 64
     epochs: Count = 20
-    patience: Count = 3
+    patience: Count = 5
+    members: Count = 5
 
     @property
     def uses_sharers(self) -> bool:
@@ -45,5 +46,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "domain_weight": 0.1,
         "epochs": 20,
         "content_dropout": 0.0,
+        "members": 1,
     }
 }

@@ -87,9 +87,7 @@ class ProjectBase:
         if as_of is None:
             return graph.labelled_by(verdicts.standing(given, task)).as_of(time.time())
         then = moment(as_of)
-        graph = graph.labelled_by(
-            verdicts.standing(given.filter(pl.col("at").le(then).fill_null(True)), task)
-        )
+        graph = graph.labelled_by(verdicts.standing(given, task, then))
         return graph.labelled_only(graph.begun_by(then)).as_of(then)
 
     def graph_around(self, keys: Sequence[str]) -> "Graph":

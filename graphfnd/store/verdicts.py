@@ -1,5 +1,6 @@
 """Verdicts are only ever added; a story's label is whichever of them stands."""
 
+import math
 from collections.abc import Sequence
 
 import polars as pl
@@ -19,10 +20,10 @@ def read(session: Session, stories: Sequence[str] | pl.Series | None = None) -> 
     return pl.concat([stored, wanted])
 
 
-def standing(verdicts: pl.DataFrame, task: str = DEFAULT_TASK) -> pl.DataFrame:
+def standing(verdicts: pl.DataFrame, task: str = DEFAULT_TASK, as_of: float = math.inf) -> pl.DataFrame:
     """`story`, `label` and `by`. A person's latest verdict stands over a data set's label;
     data sets that disagree leave the label null."""
-    verdicts = verdicts.filter(pl.col("task") == task)
+    verdicts = verdicts.filter(pl.col("task") == task, pl.col("at").le(as_of).fill_null(True))
     agreed = pl.when(pl.col("label").n_unique() == 1).then(pl.col("label").first())
     from_sets = verdicts.filter(pl.col("by").is_null()).group_by("story").agg(agreed, pl.col("by").first())
 

@@ -1,0 +1,83 @@
+"""select, label and explain."""
+
+from typing import Any
+
+import click
+
+from graphfnd.cli import common
+from graphfnd.cli.common import open_project, printable, say
+from graphfnd.cli.output import show, show_json
+
+
+@click.command()
+@click.option("--domain")
+@click.option("-n", type=click.IntRange(min=1), default=20, show_default=True, help="How many stories.")
+@click.option("--strategy", help="entropy, entropy-kmeans, lus-mdc, lus, mdc, clue or random.")
+@click.option("--pool", metavar="POOL", help="Choose only from this pool: a name or read-only Cypher.")
+@common.widen_option
+@common.param_option
+@common.seed_option
+@common.format_option
+@common.compute_options
+@common.project_options
+def select(form: str, **options: Any) -> None:
+    """List the stories most worth labelling next."""
+    show(open_project().select(**options), form, hide=("label", "url", "key"), cap=None)
+
+
+@click.command()
+@click.argument("story", metavar="FILE|ID")
+@click.argument("label", required=False, metavar="[fake|real|unsure|undo]")
+@click.option("--by", metavar="NAME", help="Whose verdicts these are [your login name].")
+@click.option("--encoding", default="utf-8-sig", help="If the file is not UTF-8.")
+@common.namespace_option
+@common.task_option
+@common.format_option
+@common.project_options
+def label(form: str, **options: Any) -> None:
+    """Record verdicts: one, or a file with the columns id and label."""
+    counts = open_project().label(**options)
+    show_json(counts) if form == "json" else show([counts], form)
+
+
+@click.command()
+@click.argument("id")
+@click.option("--model", metavar="NAME", help="A saved model other than the current one.")
+@common.namespace_option
+@common.format_option
+@common.compute_options
+@common.project_options
+def explain(form: str, **options: Any) -> None:
+    """Show the evidence behind a story's score."""
+    explained = open_project().explain(**options)
+    if form == "json":
+        show_json(explained)
+        return
+    if form == "csv":
+        show(explained["experts"], form)
+        return
+    caution = f" ({explained['caution']})" if explained["caution"] else ""
+    click.echo(printable(f"{explained['id']}: {explained['headline'] or '(no text)'}"))
+    click.echo(f"p_fake {explained['p_fake']:.3f}{caution}, from {explained['model']}\n")
+    show(explained["experts"], form)
+    say("Positive log-odds point to fake. They add up to the score's.")
+    if explained["sharers"]:
+        click.echo("\nThe sharers who moved it most, and their other checked stories:")
+        show([_sharer_row(sharer) for sharer in explained["sharers"]], form)
+    if nearest := explained["nearest"]:
+        click.echo("\nThe nearest checked story:")
+        show([nearest], form, hide=("namespace",))
+
+
+def _sharer_row(sharer: dict[str, Any]) -> dict[str, Any]:
+    examples = "; ".join(
+        f"{story['label']}: {story['headline'] or story['id']}" for story in sharer["stories"]
+    )
+    return (
+        {"user": sharer["name"] or sharer["id"]}
+        | {name: sharer[name] for name in ("log_odds", "fake", "real")}
+        | {"detail": examples}
+    )
+
+
+COMMANDS = (select, label, explain)

@@ -1,0 +1,33 @@
+"""Fusion's settings. docs/fusion.md says what each is and how the defaults were chosen."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from graphfnd.encode.encoders import DEFAULT_TEXT_MODEL
+from graphfnd.errors import require_known
+
+EXPERTS = ("wording", "meaning", "picture", "nearest", "replies", "sharers", "cascade", "mmht", "adose")
+
+Positive = Annotated[float, Meta(gt=0, le=1000)]
+
+
+class FusionSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    experts: str = "wording+meaning+picture+nearest+replies+sharers+cascade"
+    encoder: str = DEFAULT_TEXT_MODEL
+    folds: Annotated[int, Meta(ge=2, le=20)] = 5
+    ridge: Positive = 1.0
+    sharer_ridge: Positive = 0.3
+    own_domain: Annotated[float, Meta(ge=0, le=100)] = 1.0
+    target_weight: Positive = 4.0
+    meaning_scale: Positive = 0.5
+    picture_scale: Positive = 0.5
+    pull: Positive = 2.0
+
+    def __post_init__(self) -> None:
+        for name in self.chosen:
+            require_known("expert", name, EXPERTS)
+
+    @property
+    def chosen(self) -> list[str]:
+        return self.experts.replace(",", "+").split("+")

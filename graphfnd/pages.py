@@ -1,0 +1,74 @@
+"""HTML from the package's templates, with everything escaped, and plots as self-contained SVG."""
+
+import base64
+import io
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def render(template: str, /, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def figure(width: float, height: float) -> "Figure":
+    from matplotlib.figure import Figure
+
+    return Figure((width, height), layout="constrained")
+
+
+def svg(plot: "Figure") -> str:
+    import warnings
+
+    import matplotlib
+
+    text = io.StringIO()
+    # Text stays text, so the browser's fonts draw the Chinese that matplotlib's lack.
+    with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings(action="ignore"):
+        plot.savefig(text, format="svg", metadata={"Date": None})
+    return text.getvalue()
+
+
+def inline(plot: "Figure") -> str:
+    """An address for an <img>."""
+    return "data:image/svg+xml;base64," + base64.b64encode(svg(plot).encode()).decode()
+
+
+def _when(seconds: float | None) -> str:
+    return "" if seconds is None else f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _percent(share: float | None, digits: int = 1) -> str:
+    return "" if share is None or share != share else f"{100 * share:.{digits}f}"
+
+
+def _web_address(url: str | None) -> str | None:
+    """Only these may become links; `javascript:` and the like stay text."""
+    return url if url and url.lower().startswith(("http://", "https://")) else None
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: "" if value is None else value,
+    )
+    environment.filters |= {
+        "when": _when,
+        "percent": _percent,
+        "web_address": _web_address,
+        "count": "{:,}".format,
+    }
+    return environment
