@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TEMPLATES = Path(__file__).parent / "templates"
+NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"  # characters that XML cannot hold at all
 
 
 def render(template: str, /, **values: Any) -> str:
@@ -70,5 +72,6 @@ def _environment() -> jinja2.Environment:
         "percent": _percent,
         "web_address": _web_address,
         "count": "{:,}".format,
+        "drawable": lambda text: re.sub(NOT_XML, " ", text),
     }
     return environment

@@ -102,9 +102,7 @@ def moment(given: object) -> int:
     try:
         time = datetime.fromisoformat(str(given))
     except ValueError:
-        raise InputError(
-            f"{given!r} is not a time. Write it as 2024-05-31 or 2024-05-31T14:00+02:00."
-        ) from None
+        raise InputError(f"{given!r} is not a time. Write it as 2024-05-31 or 2024-05-31T14:00+02:00.") from None
     return int(time.replace(tzinfo=time.tzinfo or UTC).timestamp())
 
 

@@ -47,9 +47,7 @@ _LURID_LINES = [
     "No newspaper dares to print it.",
     "Everyone is talking about the leaked memo.",
 ]
-_REPLIES = np.array(
-    ["Thanks for the update.", "Good to know.", "Is there a source for this?", "This was debunked."]
-)
+_REPLIES = np.array(["Thanks for the update.", "Good to know.", "Is there a source for this?", "This was debunked."])
 _START = 1_767_225_600  # 2026-01-01
 
 

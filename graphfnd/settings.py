@@ -30,6 +30,7 @@ class Job(Struct, frozen=True, forbid_unknown_fields=True):
     labels: dict[str, str] = {}
     day_first: bool | None = None
     reports: str | None = "reports"
+    report_days: Annotated[float, Meta(gt=0)] = 7
     top: Annotated[int, Meta(ge=1)] = 20
     retrain_after: Annotated[int, Meta(ge=1)] | None = None
     webhook: Webhook | None = None

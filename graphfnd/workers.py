@@ -1,5 +1,6 @@
 """Running one function over many tasks: in this process, or spread over a Ray cluster."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -43,7 +44,7 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise InputError("--ray needs the ray extra. Install it with: pip install '.[ray]'") from None
     try:
-        ray.init(address, ignore_reinit_error=True, log_to_driver=False, logging_level="error")
+        ray.init(address, ignore_reinit_error=True, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise InputError(f"Cannot join the Ray cluster at {address}: {first_line(error)}") from None
     return ray

@@ -95,9 +95,7 @@ class MavenServer(Server):
             "db.tx_log.preallocate": "false",
         }
         (self.home / "conf").mkdir()
-        (self.home / "conf/neo4j.conf").write_text(
-            "".join(f"{name}={value}\n" for name, value in settings.items())
-        )
+        (self.home / "conf/neo4j.conf").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
         if self._java("org.neo4j.cli.AdminTool", "dbms", "set-initial-password", self.password).wait():
             raise RuntimeError((self.home / "output.log").read_text())
         self._launch()
@@ -118,15 +116,10 @@ class MavenServer(Server):
         self.wait_until_ready()
 
     def _java(self, *arguments):
-        opened = [
-            f"--add-opens=java.base/{package}=ALL-UNNAMED"
-            for package in ("java.nio", "java.io", "sun.nio.ch")
-        ]
+        opened = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
         with (self.home / "output.log").open("ab") as log:
             command = ["java", "-Xmx2g", *opened, "-cp", str(_libraries() / "*"), *arguments]
-            return subprocess.Popen(
-                command, env=os.environ | {"NEO4J_HOME": str(self.home)}, stdout=log, stderr=log
-            )
+            return subprocess.Popen(command, env=os.environ | {"NEO4J_HOME": str(self.home)}, stdout=log, stderr=log)
 
 
 def _libraries():

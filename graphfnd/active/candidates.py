@@ -22,9 +22,7 @@ class Candidates:
         A product of such experts is the sum of their log-odds."""
         views = [hidden * share[:, None] for hidden, _, _, share in layers]
         inputs = np.hstack([*views, *(share[:, None] for *_, share in layers)], dtype=np.float32)
-        weights = [weight[1] - weight[0] for _, weight, _, _ in layers] + [
-            np.diff(bias) for _, _, bias, _ in layers
-        ]
+        weights = [weight[1] - weight[0] for _, weight, _, _ in layers] + [np.diff(bias) for _, _, bias, _ in layers]
         return cls(inputs, np.concatenate(weights), views)
 
     def __len__(self) -> int:

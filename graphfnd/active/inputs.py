@@ -53,7 +53,7 @@ class Backbones:
         pictures, has_picture = np.zeros((len(rows), 0), np.float32), np.zeros(len(rows), bool)
         if self.sees_pictures:
             pictures = encoders.pictures(graph.stories["image"].gather(rows).to_list())
-            has_picture = pictures.any(1)
+            has_picture = np.count_nonzero(pictures, axis=1) > 0
             pictures -= self.arrays["picture_mean"] * has_picture[:, None]
         shown = (
             rows,
@@ -63,9 +63,7 @@ class Backbones:
         )
         if self.settings.text == "textcnn":
             return TokenInputs(*shown, *self._tokens(graph, rows))
-        sentences = F.normalize(
-            torch.from_numpy(self._sentences(graph, rows, encoders) - self.arrays["sentence_mean"])
-        )
+        sentences = F.normalize(torch.from_numpy(self._sentences(graph, rows, encoders) - self.arrays["sentence_mean"]))
         sketch = sum(self._sketch(name, counts) for name, counts in self._counts(graph, rows).items())
         return VectorInputs(*shown, sentences, sketch)
 
@@ -91,9 +89,7 @@ class Backbones:
 
         texts = [graph.texts[row][: 10 * self.settings.tokens] for row in rows]
         ids = torch.full((len(rows), self.settings.tokens), -1)
-        for place, tokens in enumerate(
-            transformer.token_ids(texts, self.settings.encoder, self.settings.tokens)
-        ):
+        for place, tokens in enumerate(transformer.token_ids(texts, self.settings.encoder, self.settings.tokens)):
             ids[place, : len(tokens)] = torch.tensor(tokens)
         return ids, transformer.token_embeddings(self.settings.encoder)
 

@@ -20,9 +20,7 @@ _INPUT_SCALE = 8.0
 
 
 def _mlp(inputs: int, hidden: int, outputs: int, dropout: float) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Linear(inputs, hidden), nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden, outputs)
-    )
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden, outputs))
 
 
 class TextCNN(nn.Module):
@@ -68,9 +66,7 @@ class Mefn(nn.Module):
         self.encoders = nn.ModuleList(_mlp(width, d, d, dropout) for width in widths)
         self.discriminators = nn.ModuleList(_mlp(d, d, domains, dropout) for _ in widths)
         self.aligners = nn.ModuleList(_mlp(d, d, d, dropout) for _ in widths if picture_width)
-        self.experts = nn.ModuleList(
-            _mlp(width, d, 2, dropout) for width in ([d, d, 2 * d] if picture_width else [d])
-        )
+        self.experts = nn.ModuleList(_mlp(width, d, 2, dropout) for width in ([d, d, 2 * d] if picture_width else [d]))
 
     def forward(self, posts: Posts) -> Opinions:
         text = self.text_cnn(posts.text) if self.text_cnn else _INPUT_SCALE * posts.text
@@ -79,17 +75,13 @@ class Mefn(nn.Module):
         if self.aligners:
             picture = F.dropout(F.normalize(posts.picture), self.settings.picture_dropout, self.training)
             features.append(self.encoders[1](_INPUT_SCALE * picture))
-            aligned = [
-                F.normalize(align(e)) for align, e in zip(self.aligners, features, strict=True)
-            ]  # Eq. 5
+            aligned = [F.normalize(align(e)) for align, e in zip(self.aligners, features, strict=True)]  # Eq. 5
             seen = [*features, torch.cat(aligned, -1)]
             both = posts.has_text & posts.has_picture
             alone = ~both if self.settings.variant == "no-mefn" else torch.ones_like(both)
             applies = [posts.has_text & alone, posts.has_picture & alone, both]
         hidden = [expert[:-1](x) for expert, x in zip(self.classifiers, seen, strict=True)]
-        log_p = torch.stack(
-            [expert[-1](f).log_softmax(-1) for expert, f in zip(self.classifiers, hidden, strict=True)]
-        )
+        log_p = torch.stack([expert[-1](f).log_softmax(-1) for expert, f in zip(self.classifiers, hidden, strict=True)])
         return Opinions(features, aligned, hidden, log_p, torch.stack(applies))
 
     @property
@@ -107,9 +99,7 @@ class Mefn(nn.Module):
         for discriminate, e, present in zip(
             self.discriminators, opinions.features, (posts.has_text, posts.has_picture), strict=False
         ):
-            guessed = F.cross_entropy(
-                discriminate(reverse_gradient(e)), domains, reduction="none"
-            )  # Eq. 3, 4
+            guessed = F.cross_entropy(discriminate(reverse_gradient(e)), domains, reduction="none")  # Eq. 3, 4
             loss = loss + settings.adversary_weight * _mean(guessed, present)
         if opinions.aligned:
             both = opinions.applies[2]
@@ -123,9 +113,7 @@ class Mefn(nn.Module):
         return loss
 
 
-def contrastive_loss(
-    x_t: Tensor, x_v: Tensor, pictures: Tensor, real: Tensor, beta: float, tau: float
-) -> Tensor:
+def contrastive_loss(x_t: Tensor, x_v: Tensor, pictures: Tensor, real: Tensor, beta: float, tau: float) -> Tensor:
     """Eq. 6, 7. `pictures` are centred: raw pooled features are all so alike that every weight would be 0."""
     unit = F.normalize(pictures)
     weight = (beta - (unit @ unit.T + 1) / 2).clamp(min=0).fill_diagonal_(1) if len(unit) else unit[:, :0]

@@ -92,9 +92,7 @@ def entropy_kmeans(candidates: Candidates, ask: Ask) -> Array:
     """One story from each cluster of the least certain."""
     ranking = entropy(candidates, ask)
     shortlist = ranking[: ask.widen * ask.count]
-    return _ahead_of(
-        shortlist[_cluster_leaders(candidates.subset(shortlist), np.ones(len(shortlist)), ask)], ranking
-    )
+    return _ahead_of(shortlist[_cluster_leaders(candidates.subset(shortlist), np.ones(len(shortlist)), ask)], ranking)
 
 
 def random(candidates: Candidates, ask: Ask) -> Array:

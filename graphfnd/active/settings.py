@@ -27,7 +27,7 @@ class AdoseSettings(Struct, frozen=True, forbid_unknown_fields=True):
     last_epochs: Count = 6
     experts_weight: Weight = 0.5  # λc
     contrast_weight: Weight = 0.5  # λt
-    adversary_weight: Weight = 0.2  # λa
+    adversary_weight: Weight = 0.02  # λa
     negotiation_weight: Weight = 0.2  # λn
     beta: Weight = 0.5
     tau: Annotated[float, Meta(gt=0)] = 0.5
@@ -41,6 +41,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "tokens": 100,
         "width": 256,
         "picture_dropout": 0.0,
+        "adversary_weight": 0.2,
         "last_epochs": 16,
         "averaging": 0.0,
     }

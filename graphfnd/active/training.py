@@ -50,14 +50,9 @@ class Trainer:
         self.network.train()
         with seeded(self.seed + self.steps_done, device):
             for _ in track(range(epochs * settings.steps), "Training MEFN", "steps"):
-                chosen = [
-                    groups[place] for place in random.permutation(len(groups))[:_MOST_DOMAINS_A_STEP]
-                ] + [pool]
+                chosen = [groups[place] for place in random.permutation(len(groups))[:_MOST_DOMAINS_A_STEP]] + [pool]
                 rows = np.concatenate(
-                    [
-                        random.choice(group, min(len(group), settings.per_domain), replace=False)
-                        for group in chosen
-                    ]
+                    [random.choice(group, min(len(group), settings.per_domain), replace=False) for group in chosen]
                 )
                 labels, domains = (
                     torch.tensor(values[rows], device=device).long() for values in (graph.labels, domain_of)

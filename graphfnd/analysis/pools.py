@@ -21,9 +21,7 @@ def pool_rows(
     offered = ({"domain": domain} if domain else {}) | dict(params)
     texts = [pool if _is_cypher(pool) else _named(pool).text for pool in filter(None, pools)]
     for name in params:
-        require_known(
-            "pool parameter", name, {used for text in texts for used in re.findall(r"\$(\w+)", text)}
-        )
+        require_known("pool parameter", name, {used for text in texts for used in re.findall(r"\$(\w+)", text)})
     return [None if pool is None else _rows(session, graph, pool, offered) for pool in pools]
 
 

@@ -1,6 +1,7 @@
 """Options that several commands share, and turning errors into one line and an exit status."""
 
 import errno
+import json
 import logging
 import os
 import sys
@@ -86,6 +87,18 @@ def open_project(**overrides: Any) -> "Project":
     return context.with_resource(Project(**context.meta.get("project", {}) | overrides))
 
 
+def typed(params: dict[str, str]) -> dict[str, Any]:
+    """For a user's own Cypher: a value is read as JSON if it can be, so 5 is a number and '"5"' is text."""
+
+    def value(text: str) -> Any:
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError):
+            return text
+
+    return {name: value(text) for name, text in params.items()}
+
+
 def pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     for pair in given:
         if "=" not in pair:
@@ -123,13 +136,19 @@ widen_option = click.option(
     show_default=True,
     help="Two-stage selectors shortlist this many times more.",
 )
-param_option = click.option("--param", "-p", "params", multiple=True, callback=pairs, metavar="NAME=VALUE")
+param_option = click.option(
+    "--param",
+    "-p",
+    "params",
+    multiple=True,
+    callback=pairs,
+    metavar="NAME=VALUE",
+    help="A query's parameter.",
+)
 as_of_option = click.option("--as-of", metavar="TIME", help="Use only what was known at this time.")
 settings_options = stacked(
     click.option("--preset", help="paper: the settings of the method's paper."),
-    click.option(
-        "--set", "settings", multiple=True, callback=pairs, metavar="NAME=VALUE", help="Change one setting."
-    ),
+    click.option("--set", "settings", multiple=True, callback=pairs, metavar="NAME=VALUE", help="Change one setting."),
     click.option("--variant", help="Short for --set variant=NAME."),
     click.option("--encoder", metavar="NAME|DIR", help="The text encoder: a Hugging Face name or a folder."),
 )

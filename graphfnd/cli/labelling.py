@@ -22,6 +22,7 @@ from graphfnd.cli.output import show, show_json
 @common.project_options
 def select(form: str, **options: Any) -> None:
     """List the stories most worth labelling next."""
+    options["params"] = common.typed(options["params"])
     show(open_project().select(**options), form, hide=("label", "url", "key"), cap=None)
 
 
@@ -70,9 +71,7 @@ def explain(form: str, **options: Any) -> None:
 
 
 def _sharer_row(sharer: dict[str, Any]) -> dict[str, Any]:
-    examples = "; ".join(
-        f"{story['label']}: {story['headline'] or story['id']}" for story in sharer["stories"]
-    )
+    examples = "; ".join(f"{story['label']}: {story['headline'] or story['id']}" for story in sharer["stories"])
     return (
         {"user": sharer["name"] or sharer["id"]}
         | {name: sharer[name] for name in ("log_odds", "fake", "real")}

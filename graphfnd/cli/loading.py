@@ -26,9 +26,7 @@ _EXAMPLES_SHOWN = 5
 
 
 @click.command()
-@click.option(
-    "--keep", metavar="DIR", type=click.Path(path_type=Path), help="Keep the project in this new folder."
-)
+@click.option("--keep", metavar="DIR", type=click.Path(path_type=Path), help="Keep the project in this new folder.")
 @click.option("--model", default="fusion", show_default=True)
 def demo(keep: Path | None, model: str) -> None:
     """Run the whole job on a made-up sample."""
@@ -97,12 +95,8 @@ def weibo(**options: Any) -> None:
 
 @ingest.command()
 @click.option("--engagements", metavar="FILE", multiple=True, help="A table of who engaged with which story.")
-@click.option(
-    "--column", "columns", multiple=True, callback=pairs, metavar="OURS=YOURS", help="Map a column's name."
-)
-@click.option(
-    "--label", "labels", multiple=True, callback=pairs, metavar="YOURS=fake|real", help="Map a label."
-)
+@click.option("--column", "columns", multiple=True, callback=pairs, metavar="OURS=YOURS", help="Map a column's name.")
+@click.option("--label", "labels", multiple=True, callback=pairs, metavar="YOURS=fake|real", help="Map a label.")
 @click.option("--domain", help="The domain of rows that name none.")
 @click.option("--namespace", help="Keep these ids apart from those of your other tables.")
 @click.option("--user-namespace", help="twitter or weibo joins the accounts with those of the public sets.")

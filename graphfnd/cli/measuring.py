@@ -11,12 +11,8 @@ from graphfnd.cli.output import records, show, show_json
 _COUNT = click.IntRange(min=1)
 
 _taking_part = common.stacked(
-    click.option(
-        "--domain", "domains", multiple=True, help="Only the stories of this domain; may be repeated."
-    ),
-    click.option(
-        "--having", multiple=True, metavar="FIELD", help="Only stories with text, sharers or a picture."
-    ),
+    click.option("--domain", "domains", multiple=True, help="Only the stories of this domain; may be repeated."),
+    click.option("--having", multiple=True, metavar="FIELD", help="Only stories with text, sharers or a picture."),
 )
 
 
@@ -65,9 +61,7 @@ def evaluate(models: tuple[str, ...], form: str, **options: Any) -> None:
         figures = result.figures.sort_values("domain", kind="stable")
         shown = figures[["model", "domain", "stories", "macro_f1"]].assign(
             interval=[f"{row['macro_f1_low']:.3f}-{row['macro_f1_high']:.3f}" for row in records(figures)],
-            **{
-                name: figures[name] for name in ("auc", "fake_precision", "fake_recall", "fake_f1", "real_f1")
-            },
+            **{name: figures[name] for name in ("auc", "fake_precision", "fake_recall", "fake_f1", "real_f1")},
             **{name: figures[name] for name in ("calibration_error", "precision_at_k")},
         )
         show(shown, form, cap=None)
@@ -83,9 +77,7 @@ def evaluate(models: tuple[str, ...], form: str, **options: Any) -> None:
 @click.option("--budget", type=click.FloatRange(0, 1, min_open=True), default=0.1, show_default=True)
 @click.option("--rounds", type=_COUNT, default=5, show_default=True)
 @click.option("--seeds", type=_COUNT, default=3, show_default=True, help="How many seeds to average.")
-@click.option(
-    "--on-validation", is_flag=True, help="Measure on a part of the training split, to choose settings."
-)
+@click.option("--on-validation", is_flag=True, help="Measure on a part of the training split, to choose settings.")
 @click.option("--plot", metavar="FILE.svg", help="Where to draw accuracy against budget [in the project].")
 @common.widen_option
 @_taking_part

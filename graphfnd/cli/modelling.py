@@ -19,9 +19,7 @@ _MINOR_FIGURES = ("fake_precision", "fake_recall", "real_precision", "real_recal
 @click.command()
 @click.option("--model", default="fusion", show_default=True, help="fusion, mmht or adose.")
 @click.option("--target", metavar="DOMAIN", help="Adapt to this domain, with or without labels in it.")
-@click.option(
-    "--holdout", type=float, default=0.0, metavar="SHARE", help="Keep this share of the labels for `detect`."
-)
+@click.option("--holdout", type=float, default=0.0, metavar="SHARE", help="Keep this share of the labels for `detect`.")
 @click.option("--source", metavar="POOL", help="Learn only from this pool: a name or read-only Cypher.")
 @click.option("--pool", metavar="POOL", help="Adapt only to this pool of the target's stories.")
 @common.param_option
@@ -34,6 +32,7 @@ _MINOR_FIGURES = ("fake_precision", "fake_recall", "real_precision", "real_recal
 @common.project_options
 def train(form: str, **options: Any) -> None:
     """Train a detector on the labelled stories and make it current."""
+    options["params"] = common.typed(options["params"])
     show_training(open_project().train(**common.fold_settings(options)), form)
 
 

@@ -9,7 +9,7 @@ import click
 from graphfnd.cli.common import printable, say
 
 TABLE_ROWS = 20
-_PROSE_COLUMNS = {"headline", "text", "question", "detail", "error", "finding"}
+_PROSE_COLUMNS = {"headline", "text", "question", "detail", "error", "posts"}
 
 
 def show(
@@ -26,9 +26,7 @@ def show(
     from graphfnd.spreadsheet import as_csv
 
     shown = rows[: cap if limit is None and form == "table" else limit]
-    frame = (
-        pl.DataFrame(shown, infer_schema_length=None) if isinstance(shown, list) else pl.from_pandas(shown)
-    )
+    frame = pl.DataFrame(shown, infer_schema_length=None) if isinstance(shown, list) else pl.from_pandas(shown)
     if form == "json":
         show_json(frame.to_dicts())
     elif form == "csv":
@@ -66,9 +64,7 @@ def _table(frame: Any) -> None:
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
     for place, name in enumerate(frame.columns):
         if name in _PROSE_COLUMNS:
-            widths[place] = min(
-                widths[place], max(30, room - (sum(widths) - widths[place]) - 2 * len(widths))
-            )
+            widths[place] = min(widths[place], max(30, room - (sum(widths) - widths[place]) - 2 * len(widths)))
     for number, cells in enumerate(zip(*columns, strict=True)):
         fitted = []
         for cell, width, kind in zip(cells, widths, frame.dtypes, strict=True):

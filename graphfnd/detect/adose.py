@@ -33,9 +33,7 @@ class AdoseDetector(Detector):
     shape: list[int]  # the widths of the text and picture features, and the number of domains
 
     @classmethod
-    def fit(
-        cls, graph: Graph, settings: AdoseSettings, goal: Goal, encoders: Encoders
-    ) -> tuple[Self, Validation]:
+    def fit(cls, graph: Graph, settings: AdoseSettings, goal: Goal, encoders: Encoders) -> tuple[Self, Validation]:
         """The schedule is fixed, so the validation stories only measure."""
         in_target = graph.domains[graph.labelled] == goal.target
         spare = (
@@ -49,9 +47,7 @@ class AdoseDetector(Detector):
         if in_target.any() or goal.target is None:
             learner.learn(visible, last=True)
         network = learner.trainer.averaged
-        detector = cls(
-            settings, learner.backbones, network, [*learner.inputs.widths, len(learner.trainer.domains)]
-        )
+        detector = cls(settings, learner.backbones, network, [*learner.inputs.widths, len(learner.trainer.domains)])
         return detector, Validation(validation, learner.candidates(validation).p_fake)
 
     @classmethod
@@ -84,9 +80,7 @@ class AdoseLearner(Learner):
     trainer: training.Trainer
 
     @classmethod
-    def start(
-        cls, graph: Graph, settings: AdoseSettings, goal: Goal, encoders: Encoders, asked: Array
-    ) -> Self:
+    def start(cls, graph: Graph, settings: AdoseSettings, goal: Goal, encoders: Encoders, asked: Array) -> Self:
         pool = np.flatnonzero(graph.domains == goal.target) if goal.pool is None else goal.pool
         pool = np.setdiff1d(pool, asked)
         seen = np.union1d(graph.labelled, pool)
@@ -99,9 +93,7 @@ class AdoseLearner(Learner):
 
     def learn(self, graph: Graph, last: bool) -> None:
         settings = self.backbones.settings
-        self.trainer.train(
-            graph, self.inputs, self.pool, settings.last_epochs if last else settings.round_epochs
-        )
+        self.trainer.train(graph, self.inputs, self.pool, settings.last_epochs if last else settings.round_epochs)
 
     def candidates(self, rows: Array) -> Candidates:
         return training.candidates(self.trainer.averaged, self.inputs, rows)

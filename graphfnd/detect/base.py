@@ -129,6 +129,4 @@ def require_labels(graph: Graph) -> None:
 
 def require_both_classes(graph: Graph, *parts: Array) -> None:
     if any(len(set(graph.labels[rows])) < 2 for rows in parts):
-        raise ModelError(
-            "Once copies are kept together, too few distinct stories remain to validate on. Label more."
-        )
+        raise ModelError("Once copies are kept together, too few distinct stories remain to validate on. Label more.")

@@ -41,15 +41,11 @@ def _predict(
     if model is None:
         p_fake = BASELINES[title](scoring, split.test)
     else:
-        detector, _ = detector_class(model[0]).fit(
-            split.training_graph(graph), model[1], Goal(split.seed), encoders
-        )
+        detector, _ = detector_class(model[0]).fit(split.training_graph(graph), model[1], Goal(split.seed), encoders)
         p_fake, notes = detector.score(scoring, split.test, encoders), detector.notes
     columns = {
         "row": split.test.astype(int),
         "label": graph.labels[split.test],
         "domain": graph.domains[split.test],
     }
-    return pl.DataFrame(
-        {"model": title, "seed": split.seed} | columns | {"p_fake": p_fake.astype(np.float64)}
-    ), notes
+    return pl.DataFrame({"model": title, "seed": split.seed} | columns | {"p_fake": p_fake.astype(np.float64)}), notes

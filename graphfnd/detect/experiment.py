@@ -50,12 +50,9 @@ class Experiment:
             )
         kept = folder / self._fingerprint(graph)
         scenarios = [(target, seed) for seed in seeds for target in targets]
-        saved = {
-            scenario: kept / f"{targets.index(scenario[0])}-{scenario[1]}.json" for scenario in scenarios
-        }
-        results = {
-            scenario: json.loads(path.read_bytes()) if path.exists() else {}
-            for scenario, path in saved.items()
+        saved = {scenario: kept / f"{targets.index(scenario[0])}-{scenario[1]}.json" for scenario in scenarios}
+        results: dict[tuple[str, int], dict[str, Any]] = {
+            scenario: json.loads(path.read_bytes()) if path.exists() else {} for scenario, path in saved.items()
         }
         tasks = [
             (*scenario, missing)
@@ -63,9 +60,7 @@ class Experiment:
             if (missing := [name for name in (*self.strategies, MAJORITY) if name not in results[scenario]])
         ]
         finished = spread(_scenario, tasks, self, graph, encoders.on_worker(), address=encoders.ray)
-        for (target, seed, _), result in track(
-            zip(tasks, finished, strict=True), "Scenarios", "scenarios", len(tasks)
-        ):
+        for (target, seed, _), result in track(zip(tasks, finished, strict=True), "Scenarios", "scenarios", len(tasks)):
             results[target, seed] |= result
             write_text(saved[target, seed], json.dumps(results[target, seed]))
         return pl.DataFrame(
@@ -116,9 +111,7 @@ def _scenario(
     if experiment.on_validation:
         pool, tests = split_off(graph, pool, _TEST_SHARE, seed, copies_together=False)
     if total > len(pool) or not len(tests):
-        raise InputError(
-            f"{target} has too few stories for {experiment.rounds} rounds. Leave it out with --domain."
-        )
+        raise InputError(f"{target} has too few stories for {experiment.rounds} rounds. Leave it out with --domain.")
     unseen = graph.labelled_only(sources)
     require_labels(unseen)
     # The split was stratified, so its order must be drawn again without the labels.
@@ -139,9 +132,7 @@ def _scenario(
         for number in range(1, experiment.rounds + 1):
             count = total * number // experiment.rounds - len(revealed)
             remaining = pool[~np.isin(pool, revealed)]
-            ranking = SELECTORS[name](
-                learner.candidates(remaining), Ask(count, seed + number, experiment.widen)
-            )
+            ranking = SELECTORS[name](learner.candidates(remaining), Ask(count, seed + number, experiment.widen))
             revealed = np.r_[revealed, remaining[ranking[:count]]]
             learner.learn(graph.labelled_only(np.r_[sources, revealed]), last=number == experiment.rounds)
             results[name].append(point(number, len(revealed), learner.candidates(tests).p_fake))

@@ -35,17 +35,13 @@ class MmhtDetector(Detector):
     domains: list[list[str]]  # those each network was trained on; MMHT-SG has a network for each
 
     @classmethod
-    def fit(
-        cls, graph: Graph, settings: MmhtSettings, goal: Goal, encoders: Encoders
-    ) -> tuple[Self, Validation]:
+    def fit(cls, graph: Graph, settings: MmhtSettings, goal: Goal, encoders: Encoders) -> tuple[Self, Validation]:
         train, validation = split_off(graph, graph.labelled, _VALIDATION_SHARE, goal.seed)
         detector = cls(settings, _text_model(graph, train, settings, goal.seed, encoders), [], [])
         inputs, device = detector.inputs(graph, graph.labelled, encoders), pick_device(encoders.device)
         names = sorted(set(graph.domains[train].tolist()))
         for domains in [[name] for name in names] if settings.variant == "mmht-sg" else [names]:
-            own, own_validation = (
-                rows[np.isin(graph.domains[rows], domains)] for rows in (train, validation)
-            )
+            own, own_validation = (rows[np.isin(graph.domains[rows], domains)] for rows in (train, validation))
             own_validation = own_validation if len(own_validation) else validation
             require_both_classes(graph, own)
             with seeded(goal.seed, device):
@@ -67,9 +63,7 @@ class MmhtDetector(Detector):
             allowed = _single_domain_users(graph) if settings.variant == "mmht-sg" else None
             sampler = EngagementSampler(graph, rows, settings, allowed)
             needed = np.union1d(rows, sampler.reached)
-        return Inputs(
-            Sentences.encode(graph, needed, settings.sentences, self.text_model, encoders), sampler, needed
-        )
+        return Inputs(Sentences.encode(graph, needed, settings.sentences, self.text_model, encoders), sampler, needed)
 
     def state(self) -> State:
         arrays = {f"encoder.{name}": array for name, array in self.text_model.tuned.items()}
@@ -80,38 +74,28 @@ class MmhtDetector(Detector):
     @classmethod
     def restore(cls, settings: Any, state: State) -> Self:
         tuned = {
-            name.removeprefix("encoder."): array
-            for name, array in state.arrays.items()
-            if name.startswith("encoder.")
+            name.removeprefix("encoder."): array for name, array in state.arrays.items() if name.startswith("encoder.")
         }
         width, networks = len(state.arrays["0.sentence_scale.mean"]), []
         for number, domains in enumerate(state.facts["domains"]):
             networks.append(Mmht(width, len(domains), settings))
             load_weights(networks[-1], state.arrays, f"{number}.")
-        return cls(
-            settings, TextModel(settings.encoder, settings.tokens, tuned), networks, state.facts["domains"]
-        )
+        return cls(settings, TextModel(settings.encoder, settings.tokens, tuned), networks, state.facts["domains"])
 
     def _candidates(self, graph: Graph, rows: Array, inputs: Inputs) -> Candidates:
         """A story goes to its domain's networks; one from another domain goes to all of them equally."""
-        share = np.stack([np.isin(graph.domains[rows], domains) for domains in self.domains], 1).astype(
-            np.float32
-        )
+        share = np.stack([np.isin(graph.domains[rows], domains) for domains in self.domains], 1).astype(np.float32)
         share[~share.any(1)] = 1
         share /= share.sum(1, keepdims=True)
         layers = []
         for network, weight in zip(self.networks, share.T, strict=True):
             with torch.no_grad():
                 last = weights_of(network.classifier[-1])
-                layers.append(
-                    (network.last_hidden(inputs, rows).cpu().numpy(), last["weight"], last["bias"], weight)
-                )
+                layers.append((network.last_hidden(inputs, rows).cpu().numpy(), last["weight"], last["bias"], weight))
         return Candidates.from_layers(layers)
 
 
-def _text_model(
-    graph: Graph, train: Array, settings: MmhtSettings, seed: int, encoders: Encoders
-) -> TextModel:
+def _text_model(graph: Graph, train: Array, settings: MmhtSettings, seed: int, encoders: Encoders) -> TextModel:
     model = TextModel(settings.encoder, settings.tokens)
     if not settings.fine_tune:
         return model

@@ -104,9 +104,7 @@ class Models:
                 arrays = {key: np.ascontiguousarray(array) for key, array in state.arrays.items()}
                 save_file(arrays, draft / "weights.safetensors")
             except SafetensorError as error:
-                raise ModelError(
-                    f"Cannot save the model in {self.folder}: {error}. Free some space."
-                ) from None
+                raise ModelError(f"Cannot save the model in {self.folder}: {error}. Free some space.") from None
         return self.get(name)
 
     def make_current(self, name: str) -> None:
@@ -116,9 +114,7 @@ class Models:
 
     def roll_back(self) -> str:
         if len(self._history()) < 2:
-            raise ModelError(
-                "There is no earlier model to go back to. `graphfnd models` lists the saved ones."
-            )
+            raise ModelError("There is no earlier model to go back to. `graphfnd models` lists the saved ones.")
         with filelock.FileLock(self.folder / ".lock"):
             self._write_history(earlier := self._history()[:-1])
         return earlier[-1]

@@ -29,8 +29,6 @@ def settings_for(name: str, preset: str | None, changes: Mapping[str, Any]) -> A
     for setting in changes:
         require_known(f"setting of {name} called", setting, detector.Settings.__struct_fields__)  # type: ignore[attr-defined]
     try:
-        return msgspec.convert(
-            {**detector.presets.get(preset or "", {}), **changes}, detector.Settings, strict=False
-        )
+        return msgspec.convert({**detector.presets.get(preset or "", {}), **changes}, detector.Settings, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"A setting of {name} is not valid: {error}. The docs list the settings.") from None

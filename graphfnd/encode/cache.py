@@ -24,9 +24,7 @@ def fetch(keys: Sequence[bytes]) -> dict[bytes, Array]:
     with _database() as database:
         for start in range(0, len(keys), _KEYS_PER_QUERY):
             page = keys[start : start + _KEYS_PER_QUERY]
-            rows = database.execute(
-                f"SELECT key, vector FROM vectors WHERE key IN ({','.join('?' * len(page))})", page
-            )
+            rows = database.execute(f"SELECT key, vector FROM vectors WHERE key IN ({','.join('?' * len(page))})", page)
             found.update({key: np.frombuffer(vector, np.float16) for key, vector in rows})
     return found
 
@@ -46,6 +44,4 @@ def _database() -> Iterator[sqlite3.Connection]:
             database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
             yield database
     except sqlite3.DatabaseError as error:
-        raise ModelError(
-            f"The cache {path} failed: {error}. Free some space, or delete it; it is rebuilt."
-        ) from None
+        raise ModelError(f"The cache {path} failed: {error}. Free some space, or delete it; it is rebuilt.") from None

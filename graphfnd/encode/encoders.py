@@ -64,9 +64,7 @@ class Encoders:
     def pictures(self, names: Sequence[str | None]) -> Array:
         """ResNet-50's pooled features; zeros where there is no picture or it cannot be read."""
         distinct = sorted(set(filter(None, names)))
-        vectors = self._cached(
-            distinct, IMAGE_MODEL, "pictures", _IMAGES_PER_TASK, _encode_images, self.images_folder
-        )
+        vectors = self._cached(distinct, IMAGE_MODEL, "pictures", _IMAGES_PER_TASK, _encode_images, self.images_folder)
         if unreadable := [name for name in distinct if name not in vectors]:
             log.warning(
                 f"{len(unreadable)} pictures cannot be read and count as missing, such as "

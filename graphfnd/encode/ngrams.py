@@ -28,11 +28,7 @@ def character_counts(texts: Sequence[str], characters: int) -> sparse.csr_array:
 def _plain(texts: Sequence[str], characters: int) -> pl.Series:
     """Links and digits would let ids and dates in."""
     cut = pl.Series(texts, dtype=pl.String).str.slice(0, characters).str.normalize("NFKC")
-    return (
-        cut.str.replace_all(r"https?://[!-~]+", "http")
-        .str.replace_all(r"\d", "0")
-        .str.replace_all(r"\s+", " ")
-    )
+    return cut.str.replace_all(r"https?://[!-~]+", "http").str.replace_all(r"\d", "0").str.replace_all(r"\s+", " ")
 
 
 def _counts(texts: pl.Series, words: bool) -> sparse.csr_array:
@@ -41,15 +37,11 @@ def _counts(texts: pl.Series, words: bool) -> sparse.csr_array:
         chunk = texts.slice(start, _TEXTS_AT_ONCE).to_list()
         codes = np.frombuffer("".join(chunk).encode("utf-32-le"), np.uint32)
         owner = np.repeat(np.arange(len(chunk), dtype=np.uint32), [len(text) for text in chunk])
-        grams = (
-            _runs(*_words(codes, owner), (1, 2)) if words else _runs(scramble(codes), owner, _CHARACTER_RUNS)
-        )
+        grams = _runs(*_words(codes, owner), (1, 2)) if words else _runs(scramble(codes), owner, _CHARACTER_RUNS)
         cells, counts = np.unique(np.concatenate(list(grams)), return_counts=True)
         starts = np.searchsorted(cells >> BITS, np.arange(len(chunk) + 1)).astype(np.int32)
         columns = (cells & (1 << BITS) - 1).astype(np.int32)
-        parts.append(
-            sparse.csr_array((counts.astype(np.float32), columns, starts), shape=(len(chunk), 1 << BITS))
-        )
+        parts.append(sparse.csr_array((counts.astype(np.float32), columns, starts), shape=(len(chunk), 1 << BITS)))
     return sparse.vstack(parts, format="csr")
 
 

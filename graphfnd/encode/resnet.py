@@ -28,9 +28,7 @@ def pretrained() -> nn.Module:
     try:
         weights = load_file(hf_hub_download(IMAGE_MODEL, "model.safetensors"))
     except OSError as error:
-        raise ModelError(
-            f"Cannot download {IMAGE_MODEL} ({first_line(error)[:120]}). Check the connection."
-        ) from None
+        raise ModelError(f"Cannot download {IMAGE_MODEL} ({first_line(error)[:120]}). Check the connection.") from None
     with torch.device("meta"):
         network = resnet50()
     network.load_state_dict(weights, assign=True)

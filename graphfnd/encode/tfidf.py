@@ -7,7 +7,7 @@ from scipy import sparse
 
 from graphfnd.graph import Array
 
-_MOST_GRAMS = 400_000
+_MOST_GRAMS = 150_000
 
 
 @dataclass(frozen=True)

@@ -27,9 +27,7 @@ def tokenizer(name: str) -> Any:
 
 
 def network(name: str) -> Any:
-    return _pretrained(
-        transformers.AutoModel.from_pretrained, name, use_safetensors=True, dtype=torch.float32
-    )
+    return _pretrained(transformers.AutoModel.from_pretrained, name, use_safetensors=True, dtype=torch.float32)
 
 
 @lru_cache(maxsize=1)
@@ -53,9 +51,7 @@ def encode(texts: list[str], model: TextModel, device_name: str) -> Array:
     vectors = np.empty((len(texts), frozen.config.hidden_size), np.float32)
     for length, rows in by_length.items():
         for batch in np.array_split(rows, min(len(rows), -(-len(rows) * length // _TOKENS_PER_BATCH))):
-            states = frozen(
-                input_ids=torch.tensor([ids[row] for row in batch], device=device)
-            ).last_hidden_state
+            states = frozen(input_ids=torch.tensor([ids[row] for row in batch], device=device)).last_hidden_state
             vectors[batch] = states.float().mean(1).cpu().numpy()
     return vectors
 

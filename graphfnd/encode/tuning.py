@@ -14,9 +14,7 @@ _BATCH = 16
 _LEARNING_RATE = 3e-5
 
 
-def fine_tune(
-    model: TextModel, sentences: list[str], labels: Array, seed: int, device_name: str
-) -> TextModel:
+def fine_tune(model: TextModel, sentences: list[str], labels: Array, seed: int, device_name: str) -> TextModel:
     """One pass. The token embeddings stay as they are."""
     device = pick_device(device_name)
     ids = [torch.tensor(tokens) for tokens in transformer.token_ids(sentences, model.name, model.max_tokens)]
@@ -26,9 +24,7 @@ def fine_tune(
         head = nn.Linear(network.config.hidden_size, 2).to(device)
         optimiser = torch.optim.AdamW([*network.parameters(), *head.parameters()], _LEARNING_RATE, fused=True)
         shuffled = torch.randperm(len(ids))
-        by_length = shuffled[torch.tensor([len(ids[row]) for row in shuffled]).argsort(stable=True)].split(
-            _BATCH
-        )
+        by_length = shuffled[torch.tensor([len(ids[row]) for row in shuffled]).argsort(stable=True)].split(_BATCH)
         for number in track(torch.randperm(len(by_length)).tolist(), f"Fine-tuning {model.name}", "batches"):
             rows = by_length[number].tolist()
             tokens = pad_sequence([ids[row] for row in rows], batch_first=True, padding_value=-1).to(device)

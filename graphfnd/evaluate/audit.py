@@ -30,9 +30,7 @@ def shortcuts(graph: Graph) -> pl.DataFrame:
         for name, clue in clues.items():
             right = _guesses(clue[own], labels, fold) == labels
             balanced = (right[labels == 1].mean() + right[labels == 0].mean()) / 2
-            found.append(
-                (name, domain, len(own), right.mean(), max(labels.mean(), 1 - labels.mean()), balanced)
-            )
+            found.append((name, domain, len(own), right.mean(), max(labels.mean(), 1 - labels.mean()), balanced))
     columns = ["clue", "domain", "stories", "accuracy", "majority", "balanced_accuracy"]
     table = pl.DataFrame(found, schema=columns, orient="row").cast({"balanced_accuracy": pl.Float64})
     return table.with_columns(shortcut=pl.col("balanced_accuracy") >= _SHORTCUT).sort(
@@ -66,19 +64,13 @@ def copies(graph: Graph, conflicting: list[str]) -> pl.DataFrame:
         for trait in ("text", "picture")
     ]
     both = stories.filter(pl.col("key").is_in(conflicting)).group_by("key").agg(**summary)
-    table = pl.concat(
-        part.select("kind", *summary) for part in (*kinds, both.with_columns(kind=pl.lit("both labels")))
-    )
+    table = pl.concat(part.select("kind", *summary) for part in (*kinds, both.with_columns(kind=pl.lit("both labels"))))
     torn = (pl.col("kind") == "both labels") | (pl.min_horizontal("fake", "real") > 0)
-    return table.with_columns(conflict=torn).sort(
-        "conflict", "stories", "ids", descending=[True, True, False]
-    )
+    return table.with_columns(conflict=torn).sort("conflict", "stories", "ids", descending=[True, True, False])
 
 
 def findings(graph: Graph, clues: pl.DataFrame, groups: pl.DataFrame) -> Iterator[str]:
-    for row in (
-        clues.filter("shortcut").unique("clue", keep="first", maintain_order=True).iter_rows(named=True)
-    ):
+    for row in clues.filter("shortcut").unique("clue", keep="first", maintain_order=True).iter_rows(named=True):
         yield (
             f"The {row['clue']} alone gives {row['accuracy']:.0%} accuracy in {row['domain']}, "
             f"where the majority class gives {row['majority']:.0%}."
@@ -107,9 +99,7 @@ def _clues(graph: Graph) -> dict[str, Array]:
         "id's letters": stories["id"].str.replace_all(r"\d+", "0").to_numpy(),
         "date": graph.started_at.fill_null(0).to_numpy().astype(float) / 86_400,
         "URL host": stories.select(host).to_series().to_numpy(),
-        "set of missing fields": sum(
-            present.astype(int) << place for place, present in enumerate(has.values())
-        ).astype(str),  # type: ignore[attr-defined]
+        "set of missing fields": (2 ** np.arange(len(has)) @ np.array(list(has.values()))).astype(str),
     }
 
 

@@ -28,9 +28,9 @@ def text_only(graph: Graph, rows: Array) -> Array:
     if not len(tfidf.grams):
         return majority(graph, rows)
     model = LogisticRegression(C=10, solver="liblinear", dual=True, random_state=0)
-    return model.fit(tfidf(counts[graph.labelled]), graph.labels[graph.labelled]).predict_proba(
-        tfidf(counts[rows])
-    )[:, 1]
+    return model.fit(tfidf(counts[graph.labelled]), graph.labels[graph.labelled]).predict_proba(tfidf(counts[rows]))[
+        :, 1
+    ]
 
 
 def sharer_vote(graph: Graph, rows: Array) -> Array:

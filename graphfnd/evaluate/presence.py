@@ -37,9 +37,7 @@ class Lopsided:
 
     def __str__(self) -> str:
         where = "" if self.domain == EVERY_DOMAIN else f" in {self.domain or 'no domain'}"
-        return (
-            f"{self.of_fake:.0%} of fake and {self.of_real:.0%} of real stories{where} come with {self.field}"
-        )
+        return f"{self.of_fake:.0%} of fake and {self.of_real:.0%} of real stories{where} come with {self.field}"
 
 
 def lopsided(graph: Graph) -> list[Lopsided]:
@@ -75,7 +73,5 @@ def without(graph: Graph, fields: list[Lopsided]) -> Graph:
             graph = replace(graph, users=graph.users.with_columns(pl.when(~touched).then(pl.exclude("key"))))
         else:
             column = "at" if gap.field == "engagement times" else "text"
-            graph = replace(
-                graph, engagements=graph.engagements.with_columns(pl.when(elsewhere).then(column))
-            )
+            graph = replace(graph, engagements=graph.engagements.with_columns(pl.when(elsewhere).then(column)))
     return graph

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -71,34 +72,23 @@ class Protocol:
             else folds(graph, rows, self.folds, seed, self.name != "random")
         )
         if len(set(part)) < 2:
-            raise InputError(
-                f"The labelled stories cannot be divided for the {self.name} protocol. Choose another."
-            )
-        return [
-            Split(seed, rows[part != name], rows[part == name], minutes=self.minutes)
-            for name in np.unique(part)
-        ]
+            raise InputError(f"The labelled stories cannot be divided for the {self.name} protocol. Choose another.")
+        return [Split(seed, rows[part != name], rows[part == name], minutes=self.minutes) for name in np.unique(part)]
 
     def _by_time(self, graph: Graph, rows: Array, seed: int) -> Split:
         started = graph.started_at.to_numpy()
         rows = rows[~np.isnan(started[rows])]
         if not len(rows):
-            raise InputError(
-                f"No labelled story has a time, which the {self.name} protocol needs. Choose another."
-            )
+            raise InputError(f"No labelled story has a time, which the {self.name} protocol needs. Choose another.")
         if self.name == "latest":
-            strata = pl.DataFrame(
-                {"at": started[rows], "label": graph.labels[rows], "domain": graph.domains[rows]}
-            )
+            strata = pl.DataFrame({"at": started[rows], "label": graph.labels[rows], "domain": graph.domains[rows]})
             latest = pl.col("at") > pl.col("at").quantile(1 - _TEST_SHARE, "lower").over("label", "domain")
             is_test = strata.select(latest).to_series().to_numpy()
             return Split(seed, rows[~is_test], rows[is_test], minutes=self.minutes)
         cut_off = int(np.quantile(started[rows], 1 - _TEST_SHARE)) if self.cut_off is None else self.cut_off
         later = rows[(started[rows] > cut_off) & (started[rows] <= (self.scored_at or np.inf))]
         if not len(later):
-            raise InputError(
-                "No labelled story starts between the cut-off and the scoring time. Move --cut-off."
-            )
+            raise InputError("No labelled story starts between the cut-off and the scoring time. Move --cut-off.")
         return Split(seed, rows[started[rows] <= cut_off], later, cut_off, self.scored_at, self.minutes)
 
 
@@ -119,8 +109,7 @@ class _SavedSplits(msgspec.Struct):
 
 def save_splits(path: Path, graph: Graph, protocol: str, splits: list[Split]) -> None:
     listed = [
-        vars(split) | {"train": graph.keys_of(split.train), "test": graph.keys_of(split.test)}
-        for split in splits
+        vars(split) | {"train": graph.keys_of(split.train), "test": graph.keys_of(split.test)} for split in splits
     ]
     write_text(path, json.dumps({"version": _FORMAT_VERSION, "protocol": protocol, "splits": listed}))
 
@@ -135,13 +124,9 @@ def load_splits(path: Path, graph: Graph) -> tuple[str, list[Split]]:
     labelled, splits = set(graph.keys_of(graph.labelled)), []
     for split in saved.splits:
         if unknown := sorted({*split.train, *split.test} - labelled):
-            raise InputError(
-                f"{path} names {unknown[0]}, which is not a labelled story here. Ingest the same data."
-            )
+            raise InputError(f"{path} names {unknown[0]}, which is not a labelled story here. Ingest the same data.")
         if set(split.train) & set(split.test):
-            raise InputError(
-                f"{path} has a split that tests on its own training stories. Save the splits again."
-            )
-        rows = {"train": graph.rows_of(split.train), "test": graph.rows_of(split.test)}
+            raise InputError(f"{path} has a split that tests on its own training stories. Save the splits again.")
+        rows: dict[str, Any] = {"train": graph.rows_of(split.train), "test": graph.rows_of(split.test)}
         splits.append(Split(**msgspec.structs.asdict(split) | rows))
     return saved.protocol, splits

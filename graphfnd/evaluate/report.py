@@ -22,10 +22,7 @@ def write_report(
         "evaluation.html",
         protocol=protocol,
         seeds=predictions["seed"].n_unique(),
-        domains={
-            str(domain): rows.to_dicts()
-            for (domain,), rows in figures.group_by("domain", maintain_order=True)
-        },
+        domains={str(domain): rows.to_dicts() for (domain,), rows in figures.group_by("domain", maintain_order=True)},
         tests=tests.to_dicts(),
         notes=notes,
         plots=_curves(predictions),
@@ -36,9 +33,7 @@ def write_report(
 def write_budget_plot(path: Path, points: pl.DataFrame, budget: float) -> None:
     plot = pages.figure(7, 4.2)
     axes = plot.subplots()
-    means = (
-        points.group_by("strategy", "round", "seed").agg(pl.mean("accuracy")).group_by("strategy", "round")
-    )
+    means = points.group_by("strategy", "round", "seed").agg(pl.mean("accuracy")).group_by("strategy", "round")
     summary = means.agg(pl.mean("accuracy"), spread=pl.std("accuracy").fill_null(0)).sort("strategy", "round")
     for (strategy,), line in summary.group_by("strategy", maintain_order=True):
         spent = np.linspace(0, 100 * budget, line.height)
@@ -55,18 +50,12 @@ def _curves(predictions: pl.DataFrame) -> str:
 
     plot = pages.figure(11, 3.6)
     roc, precision, reliability = plot.subplots(1, 3)
-    for (model,), own in predictions.filter(pl.col("model") != "majority").group_by(
-        "model", maintain_order=True
-    ):
+    for (model,), own in predictions.filter(pl.col("model") != "majority").group_by("model", maintain_order=True):
         if own["label"].n_unique() == 2:
             roc.plot(*roc_curve(own["label"], own["p_fake"])[:2], label=model)
-            precision.plot(
-                *precision_recall_curve(own["label"], own["p_fake"], drop_intermediate=True)[1::-1]
-            )
+            precision.plot(*precision_recall_curve(own["label"], own["p_fake"], drop_intermediate=True)[1::-1])
         bins = (
-            own.group_by(bin=(pl.col("p_fake") * CALIBRATION_BINS).floor())
-            .agg(pl.mean("p_fake", "label"))
-            .sort("bin")
+            own.group_by(bin=(pl.col("p_fake") * CALIBRATION_BINS).floor()).agg(pl.mean("p_fake", "label")).sort("bin")
         )
         reliability.plot(bins["p_fake"], bins["label"], marker="o", markersize=3)
     reliability.plot([0, 1], [0, 1], color="grey", linestyle=":")

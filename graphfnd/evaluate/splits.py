@@ -32,9 +32,7 @@ def folds(graph: Graph, rows: Array, count: int, seed: int, copies_together: boo
     return _deal(graph, rows, seed, copies_together) % count
 
 
-def split_off(
-    graph: Graph, rows: Array, share: float, seed: int, copies_together: bool = True
-) -> tuple[Array, Array]:
+def split_off(graph: Graph, rows: Array, share: float, seed: int, copies_together: bool = True) -> tuple[Array, Array]:
     """The rest, and about `share` of `rows`, each in a seeded order."""
     rows = graph.shuffled(rows, seed)
     turn = _deal(graph, rows, seed, copies_together)

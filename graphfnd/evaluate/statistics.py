@@ -29,9 +29,7 @@ def figures(predictions: pl.DataFrame, groups: Array, k: int) -> pl.DataFrame:
             resampled.append(np.mean([list(ranking.measure(weights).values()) for ranking in ranked], axis=0))
         row: dict[str, Any] = {"model": model, "domain": domain, "stories": len(labels)}
         for name, value, sample in zip(names, values.mean(0), np.array(resampled).T, strict=True):
-            low, high = (
-                np.quantile(sample[~np.isnan(sample)], [0.025, 0.975]) if value == value else (value, value)
-            )
+            low, high = np.quantile(sample[~np.isnan(sample)], [0.025, 0.975]) if value == value else (value, value)
             row |= {name: float(value), f"{name}_low": float(low), f"{name}_high": float(high)}
         rows.append(row | {"macro_f1_seed_sd": float(values[:, 0].std(ddof=1)) if len(values) > 1 else None})
     return pl.DataFrame(rows)

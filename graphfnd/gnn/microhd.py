@@ -25,9 +25,7 @@ class CoAttention(nn.Module):
         self.join = nn.Linear(2 * width, width)
 
     def forward(self, one: Tensor, other: Tensor, present: Tensor) -> Tensor:
-        affinity = (
-            torch.tanh(self.affinity(one) @ other.mT) * present[:, :, None] * present[:, None]
-        )  # B, S, S
+        affinity = torch.tanh(self.affinity(one) @ other.mT) * present[:, :, None] * present[:, None]  # B, S, S
         projected = self.project[0](one), self.project[1](other)
         hidden = projected[0] + affinity @ projected[1], projected[1] + affinity.mT @ projected[0]
         pooled = []
@@ -43,9 +41,7 @@ class ContentEnhancement(nn.Module):
         width = settings.width
         self.embed = nn.Sequential(nn.Linear(inputs, width), nn.Dropout(settings.dropout))
         self.transformer = nn.TransformerEncoderLayer(width, settings.heads, width, 0.0, batch_first=True)
-        self.mask = nn.Sequential(
-            nn.Linear(width, width), nn.LeakyReLU(), nn.Linear(width, width), nn.Sigmoid()
-        )
+        self.mask = nn.Sequential(nn.Linear(width, width), nn.LeakyReLU(), nn.Linear(width, width), nn.Sigmoid())
         self.co_attention = CoAttention(width)
         self.residual = nn.Linear(width, width)
 
@@ -94,14 +90,10 @@ class Disentangler(nn.Module):
     def loss(self, split: Split, classes: Tensor) -> Tensor:
         """Eq. 15, for each story."""
         # Eq. 12. The target is held still, or shrinking it to zero would satisfy the loss.
-        reconstruction = (
-            (torch.cat([split.irrelevant, split.relevant], -1) - split.whole.detach()).square().mean(-1)
-        )
+        reconstruction = (torch.cat([split.irrelevant, split.relevant], -1) - split.whole.detach()).square().mean(-1)
         prediction = F.cross_entropy(self.classifier(split.relevant), classes, reduction="none")  # Eq. 13
         # Eq. 14 as a real game: the adversary learns to predict, and the decoder learns to thwart it.
-        adversarial = F.cross_entropy(
-            self.adversary(reverse_gradient(split.irrelevant)), classes, reduction="none"
-        )
+        adversarial = F.cross_entropy(self.adversary(reverse_gradient(split.irrelevant)), classes, reduction="none")
         return reconstruction + prediction + adversarial
 
 
@@ -113,9 +105,7 @@ class MicroHD(nn.Module):
         self.veracity = None if settings.variant == "microhd-v" else Disentangler(settings.width, 2)
         self.width = settings.width if self.veracity is None else settings.width // 2
         self.domain = None if settings.variant == "microhd-d" else Disentangler(self.width, domains)
-        self.classifier = nn.Sequential(
-            nn.Linear(self.width, self.width), nn.LeakyReLU(), nn.Linear(self.width, 2)
-        )
+        self.classifier = nn.Sequential(nn.Linear(self.width, self.width), nn.LeakyReLU(), nn.Linear(self.width, 2))
 
     def forward(self, sentences: Tensor, present: Tensor) -> tuple[Tensor, Split | None, Split | None]:
         """The content vector [s; f], and the two splits that led to it."""

@@ -67,14 +67,12 @@ class Mmht(nn.Module):
 
     def fit(self, graph: Graph, inputs: Inputs, train: Array, validation: Array) -> None:
         """`train` must come in an order that does not depend on ids."""
-        names, domains, sizes = np.unique(graph.domains[train], return_inverse=True, return_counts=True)
+        names, numbers, sizes = np.unique(graph.domains[train], return_inverse=True, return_counts=True)
         # A small domain would otherwise be drowned out, in the gradient and in the choice of epoch.
-        weight_of = dict(zip(names, sizes**-0.5 / (sizes**-0.5)[domains].mean(), strict=True))
+        weight_of = dict(zip(names, sizes**-0.5 / (sizes**-0.5)[numbers].mean(), strict=True))
         weights = self._tensor(np.array([weight_of.get(name, 1.0) for name in graph.domains], np.float32))
-        labels, domains = self._tensor(graph.labels).long(), self._tensor(domains)
-        batch_size = int(
-            np.clip(len(train) // _LEAST_STEPS, min(8, self.settings.batch), self.settings.batch)
-        )
+        labels, domains = self._tensor(graph.labels).long(), self._tensor(numbers)
+        batch_size = int(np.clip(len(train) // _LEAST_STEPS, min(8, self.settings.batch), self.settings.batch))
 
         def weighted(losses: Tensor, rows: Array | Tensor) -> Tensor:
             return (losses * weights[rows]).mean()
@@ -85,14 +83,10 @@ class Mmht(nn.Module):
         def micro_losses(_: int) -> Iterator[Tensor]:
             for part in torch.randperm(len(train)).split(batch_size):
                 rows = train[part.numpy()]
-                yield weighted(
-                    self.micro.loss(*self._sentences(inputs, rows), labels[rows], domains[part]), rows
-                )
+                yield weighted(self.micro.loss(*self._sentences(inputs, rows), labels[rows], domains[part]), rows)
 
         def micro_error() -> float:
-            return error(
-                self.micro.classifier(self._content(inputs, validation)[0][validation]), validation
-            ).item()
+            return error(self.micro.classifier(self._content(inputs, validation)[0][validation]), validation).item()
 
         sample, present = inputs.sentences.of(train[:2000], self.device)
         self.sentence_scale.fit(sample[present])
@@ -127,9 +121,7 @@ class Mmht(nn.Module):
         what: str,
     ) -> None:
         optimiser = torch.optim.AdamW(part.parameters(), self.settings.learning_rate, fused=True)
-        train_until_no_gain(
-            part, optimiser, losses, error, self.settings.epochs, self.settings.patience, what
-        )
+        train_until_no_gain(part, optimiser, losses, error, self.settings.epochs, self.settings.patience, what)
 
     def _represent(self, inputs: Inputs, frozen: tuple[Tensor, Tensor], rows: Array) -> Tensor:
         assert self.macro is not None and inputs.sampler is not None

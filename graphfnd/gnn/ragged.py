@@ -20,11 +20,7 @@ class RaggedTransformer(nn.TransformerEncoderLayer):
         sizes, counts = lengths[lengths > 0].unique_consecutive(return_counts=True)
         attended = []
         for run, size in zip(projected.split((sizes * counts).tolist()), sizes.tolist(), strict=True):
-            query, key, value = run.view(-1, size, 3, attention.num_heads, attention.head_dim).permute(
-                2, 0, 3, 1, 4
-            )
-            attended.append(
-                F.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(len(run), -1)
-            )
+            query, key, value = run.view(-1, size, 3, attention.num_heads, attention.head_dim).permute(2, 0, 3, 1, 4)
+            attended.append(F.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(len(run), -1))
         tokens = self.norm1(tokens + attention.out_proj(torch.cat(attended)))
         return self.norm2(tokens + self.linear2(F.relu(self.linear1(tokens))))

@@ -27,9 +27,7 @@ IN = ("item", "in", "history")
 class EngagementSampler(BaseSampler):
     """The choice of sharers and items is fixed and depends on content, never on ids or labels."""
 
-    def __init__(
-        self, graph: Graph, rows: Array, settings: MmhtSettings, allowed_users: Array | None = None
-    ) -> None:
+    def __init__(self, graph: Graph, rows: Array, settings: MmhtSettings, allowed_users: Array | None = None) -> None:
         story, user = _pick_sharers(graph, rows, settings, allowed_users)
         self._first_slot = np.searchsorted(story, np.arange(len(graph) + 1))
         users, user_of_slot = np.unique(user, return_inverse=True)
@@ -38,9 +36,7 @@ class EngagementSampler(BaseSampler):
         is_target = longer[user_of_slot, :-1] == story[:, None]
         gap = np.where(is_target.any(1), is_target.argmax(1), settings.history)
         # The spare item may be the target too, but is then never reached.
-        variants, history_of_slot = np.unique(
-            user_of_slot * (settings.history + 1) + gap, return_inverse=True
-        )
+        variants, history_of_slot = np.unique(user_of_slot * (settings.history + 1) + gap, return_inverse=True)
         owner, gap = np.divmod(variants, settings.history + 1)
         places = np.arange(settings.history)
         items = longer[owner[:, None], places + (places >= gap[:, None])]

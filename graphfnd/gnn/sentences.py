@@ -17,17 +17,13 @@ class Sentences:
     index: Tensor  # stories × sentences; -1 past a story's end
 
     @classmethod
-    def encode(
-        cls, graph: Graph, rows: Array, count: int, model: TextModel, encoders: Encoders
-    ) -> "Sentences":
+    def encode(cls, graph: Graph, rows: Array, count: int, model: TextModel, encoders: Encoders) -> "Sentences":
         """Only `rows` can be asked for afterwards. A story with no text has one empty sentence."""
         numbers = {"": 0}
         index = np.full((len(graph), count), -1)
         for row in rows:
             sentences = first_sentences(graph.texts[row], count) or [""]
-            index[row, : len(sentences)] = [
-                numbers.setdefault(sentence, len(numbers)) for sentence in sentences
-            ]
+            index[row, : len(sentences)] = [numbers.setdefault(sentence, len(numbers)) for sentence in sentences]
         return cls(torch.from_numpy(encoders.texts(list(numbers), model)), torch.from_numpy(index))
 
     def of(self, rows: Array, device: torch.device) -> tuple[Tensor, Tensor]:

@@ -23,7 +23,7 @@ class MmhtSettings(Struct, frozen=True, forbid_unknown_fields=True):
     pick: Literal["active", "random", "earliest"] = "active"
     domain_weight: Annotated[float, Meta(ge=0)] = 0.1
     dropout: Share = 0.1
-    content_dropout: Share = 0.5
+    content_dropout: Share = 0.8
     learning_rate: Share = 0.001
     batch: Count = 64
     epochs: Count = 20

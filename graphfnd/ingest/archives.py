@@ -54,9 +54,7 @@ def unpack(archive: Path, folder: Path, reject: Callable[[str, str], None]) -> N
         zlib.error,
         RuntimeError,
     ) as error:
-        raise InputError(
-            f"{archive} is damaged or locked ({first_line(error)}). Download it again."
-        ) from None
+        raise InputError(f"{archive} is damaged or locked ({first_line(error)}). Download it again.") from None
 
 
 def check_expansion(archive: Path, opened: zipfile.ZipFile) -> None:

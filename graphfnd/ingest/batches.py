@@ -24,9 +24,7 @@ _TABLES: dict[type, tuple[str, dict[str, Any]]] = {
     Follow: ("follows", dict(FOLLOWS)),
     Label: ("verdicts", dict.fromkeys(Label._fields, TEXT)),
 }
-_IDS = cs.by_name(
-    "key", "story", "user", "post", "parent", "follower", "followed", "domain", require_all=False
-)
+_IDS = cs.by_name("key", "story", "user", "post", "parent", "follower", "followed", "domain", require_all=False)
 
 
 class Batcher:
@@ -115,17 +113,11 @@ def _engagements(cascades: list[Cascade]) -> pl.DataFrame:
             for cascade in cascades:
                 column.extend(getattr(cascade, name) or [None] * len(cascade.user))
     owners = pl.DataFrame(
-        [
-            (cascade.story, f"{cascade.user_namespace}:", len(cascade.user))
-            for cascade in cascades
-            if cascade.user
-        ],
+        [(cascade.story, f"{cascade.user_namespace}:", len(cascade.user)) for cascade in cascades if cascade.user],
         schema={"story": TEXT, "prefix": TEXT, "size": pl.UInt32},
         orient="row",
     )
-    posts = [
-        pl.Series(name, column, ENGAGEMENTS[name], strict=False) for name, column in columns.items() if column
-    ]
+    posts = [pl.Series(name, column, ENGAGEMENTS[name], strict=False) for name, column in columns.items() if column]
     if not posts:
         return Batch().engagements
     rows = owners.select(pl.col("story", "prefix").repeat_by("size").explode()).hstack(posts)

@@ -73,9 +73,7 @@ class Request:
         require_known("layout", self.layout, READERS)
         for namespace in (self.options.namespace, self.options.user_namespace):
             if namespace is not None and not re.fullmatch(r"[\w.-]{1,60}", namespace):
-                raise InputError(
-                    f"The namespace {namespace!r} may hold only letters, digits, dots and dashes."
-                )
+                raise InputError(f"The namespace {namespace!r} may hold only letters, digits, dots and dashes.")
         steps = [
             (self.paths, READERS[self.layout], f"{self.layout} data"),
             (self.engagements, (table.engagements,), "engagement table"),
@@ -203,9 +201,7 @@ def _report(run: Run, outcome: Outcome, source: Source, dry_run: bool) -> Ingest
     }
     conflicts = [
         {"id": bare_id(conflict.story), "field": conflict.field, "outcome": conflict.outcome}
-        for conflict in sorted(
-            set(outcome.conflicts), key=lambda conflict: (conflict.field != "label", conflict.story)
-        )
+        for conflict in sorted(set(outcome.conflicts), key=lambda conflict: (conflict.field != "label", conflict.story))
     ]
     return IngestReport(run.key, counts, conflicts, source.rejections, source.notes, dry_run)
 
@@ -215,6 +211,7 @@ def _details(request: Request, report: IngestReport) -> dict[str, Any]:
     return {
         "source": [str(path.absolute()) for path in paths],
         "counts": report.counts,
+        **{table: report.counts[table]["added"] for table in ("news", "engagements")},
         "conflicts": len(report.conflicts),
         "rejected": len(report.rejected),
     }

@@ -75,9 +75,7 @@ class Source:
             yield Folder(path.parent, [path.name])
             return
         seen: set[str] = set()
-        walk = os.walk(
-            path, onerror=lambda error: self.reject(error.filename, error.strerror or ""), followlinks=True
-        )
+        walk = os.walk(path, onerror=lambda error: self.reject(error.filename, error.strerror or ""), followlinks=True)
         for root, folders, files in walk:
             if os.path.islink(root):  # noqa: PTH114 (no Path for each of 100,000 folders)
                 if (target := os.path.realpath(root)) in seen:
@@ -114,7 +112,7 @@ class Source:
 
     def parse_json(self, content: bytes | str, shape: type[T], place: Path | str) -> T | None:
         try:
-            return _decoder(shape).decode(content)
+            return _decoder(shape).decode(content)  # type: ignore[arg-type]
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             self.reject(place, f"{first_line(error)}; download or export it again")
         except RecursionError:

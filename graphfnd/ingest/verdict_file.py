@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-
 from graphfnd.errors import InputError
 from graphfnd.ingest.readers.table import LABELS
 from graphfnd.ingest.source import Options
@@ -23,9 +22,7 @@ def verdict_word(given: str, place: str = "") -> str:
     return word
 
 
-def read_verdicts(
-    session: Session, path: Path, namespace: str | None, encoding: str
-) -> tuple[dict[str, str], int]:
+def read_verdicts(session: Session, path: Path, namespace: str | None, encoding: str) -> tuple[dict[str, str], int]:
     """The label for each story key, and how many rows have none yet."""
 
     def refuse(place: str, reason: str) -> None:

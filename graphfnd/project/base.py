@@ -39,15 +39,14 @@ class ProjectBase:
         ray: str | None = None,
     ) -> None:
         """`folder` and `neo4j` default to GRAPHFND_PROJECT and GRAPHFND_NEO4J_URI."""
-        self.folder = (
-            Path(folder or os.environ.get("GRAPHFND_PROJECT") or DEFAULT_FOLDER).expanduser().absolute()
-        )
+        self.folder = Path(folder or os.environ.get("GRAPHFND_PROJECT") or DEFAULT_FOLDER).expanduser().absolute()
         if self.folder.is_file():
             raise InputError(f"{self.folder} is a file. A project is a folder; name another with --project.")
         self.images_folder = self.folder / "images"
         self.settings = settings.load(self.folder)
         self.neo4j = neo4j or os.environ.get("GRAPHFND_NEO4J_URI") or self.settings.neo4j
         self._device, self._ray = device, ray
+        self.keep_in_memory = False  # True suits a server: one whole read then answers many small questions
         self._in_memory: tuple[str, Graph] | None = None
         self._reading_whole = threading.Lock()
 
@@ -97,9 +96,15 @@ class ProjectBase:
         with self.store.reading() as session:
             if (kept := self._in_memory) and kept[0] == session.revision():
                 return kept[1].as_of(time.time())
-            if len(keys) <= max(1, _WHOLE_READ_SHARE * session.read("read/story-count").item()):
-                return neighbourhood(session, keys).as_of(time.time())
-        return self.graph()
+            is_few = len(keys) <= max(1, _WHOLE_READ_SHARE * session.read("read/story-count").item())
+            graph = neighbourhood(session, keys).as_of(time.time()) if is_few else None
+        if graph is not None and self.keep_in_memory and not self._reading_whole.locked():
+            threading.Thread(target=self.graph, daemon=True).start()
+        return self.graph() if graph is None else graph
+
+    def domains(self) -> list[str]:
+        with self.store.reading() as session:
+            return session.read("read/domains")["name"].sort().to_list()
 
     def close(self) -> None:
         if "store" in vars(self):

@@ -1,6 +1,7 @@
 """The labelling loop: which stories to check next, people's verdicts, and the evidence behind a score."""
 
 import getpass
+import math
 import time
 import uuid
 from collections.abc import Mapping, Sequence
@@ -16,6 +17,8 @@ from graphfnd.store import verdicts
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from graphfnd.graph import Graph
 
 _BATCH_CHARACTERS = 2000
 
@@ -62,9 +65,7 @@ class Labelling(ProjectBase):
         batch = graph.stories[rows].select(
             "id",
             label=pl.lit(None, TEXT),
-            text=pl.concat_str("title", "text", separator="\n", ignore_nulls=True).str.slice(
-                0, _BATCH_CHARACTERS
-            ),
+            text=pl.concat_str("title", "text", separator="\n", ignore_nulls=True).str.slice(0, _BATCH_CHARACTERS),
             p_fake=pl.Series(p_fake[rows]),
             learning_value=pl.Series(value[rows]),
             domain="domain",
@@ -72,6 +73,13 @@ class Labelling(ProjectBase):
             key="key",
         )
         return to_pandas(batch)
+
+    def unjudged(self, keys: Sequence[str]) -> list[str]:
+        """Those of the stories on which no label or verdict stands, for the current model's task."""
+        with self.store.reading() as session:
+            standing = verdicts.standing(verdicts.read(session, keys), self.saved_models.get().card.task)
+        judged = set(standing.drop_nulls("label")["story"])
+        return [key for key in keys if key not in judged]
 
     def label(
         self,
@@ -101,9 +109,7 @@ class Labelling(ProjectBase):
             earlier = verdicts.read(session, list(given))
         own = verdicts.standing(earlier.filter(pl.col("by") == by), task)
         for key in (key for key, word in given.items() if word == WITHDRAWN and key not in own["story"]):
-            raise InputError(
-                f"{by} has no verdict on {bare_id(key)} to undo. Give a label to correct another's."
-            )
+            raise InputError(f"{by} has no verdict on {bare_id(key)} to undo. Give a label to correct another's.")
         standing = {key: (word, person) for key, word, person in verdicts.standing(earlier, task).rows()}
         # Later than every earlier verdict, even if another machine's clock is ahead.
         now = max([time.time(), *(earlier["at"].drop_nulls() + 0.001)])
@@ -127,22 +133,22 @@ class Labelling(ProjectBase):
     def explain(self, id: str, *, namespace: str | None = None, model: str | None = None) -> dict[str, Any]:
         """The story's score now, each expert's share of its log-odds, the sharers who moved it, and
         the nearest checked story. Only a fusion model has the last three to give."""
-        from graphfnd.detect.scoring import score_table
         from graphfnd.store.reading import resolve
 
-        saved = self.saved_models.get(model)
         with self.store.reading() as session:
             key = resolve(session, "story", id, namespace)
-        graph = self.graph_around([key])
-        rows = graph.rows_of([key])
-        explained = (
-            score_table(graph, rows, saved, self.encoders)
-            .drop("story", "engagements", "sharers")
-            .row(0, named=True)
-        )
-        explained |= {"model": saved.name} | saved.detector.evidence(graph, int(rows[0]), self.encoders)
-        if nearest := explained["nearest"]:
+        return self.explained(self.graph_around([key]), key, model)
+
+    def explained(self, graph: "Graph", key: str, model: str | None) -> dict[str, Any]:
+        from graphfnd.detect.scoring import cautions
+
+        saved, rows = self.saved_models.get(model), graph.rows_of([key])
+        evidence = saved.detector.evidence(graph, int(rows[0]), self.encoders)
+        if nearest := evidence["nearest"]:
             with self.store.reading() as session:
                 stored = session.read_each("read/stories-of", [f"{nearest['namespace']}:{nearest['id']}"])
             nearest["headline"] = next(iter(stored.select(headline()).to_series()), None)
-        return explained
+        log_odds = sum(part["log_odds"] for part in evidence["experts"])
+        story = graph.stories[rows].select("id", "namespace", "domain", headline=headline()).row(0, named=True)
+        score = {"p_fake": (1 + math.tanh(log_odds / 2)) / 2, "caution": cautions(graph, rows, saved).item()}
+        return story | score | {"model": saved.name} | evidence

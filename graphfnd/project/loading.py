@@ -34,9 +34,7 @@ class Loading(ProjectBase):
         from graphfnd.ingest.source import Options
 
         pictures = as_paths(images)[0] if images else None
-        request = Request(
-            layout, as_paths(paths), Options(**options), as_paths(engagements), pictures, dry_run
-        )
+        request = Request(layout, as_paths(paths), Options(**options), as_paths(engagements), pictures, dry_run)
         report = ingest(self.store, self.images_folder, request)
         if not report.rejected or dry_run:
             return report

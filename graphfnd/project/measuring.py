@@ -75,9 +75,7 @@ class Measuring(Modelling):
             name, _, variant = title.partition(":")
             chosen[title] = (
                 name,
-                self.settings_for(
-                    name, preset, {**(settings or {}), **({"variant": variant} if variant else {})}
-                ),
+                self.settings_for(name, preset, {**(settings or {}), **({"variant": variant} if variant else {})}),
             )
         graph = self.graph(task, as_of)
         if splits:
@@ -89,9 +87,7 @@ class Measuring(Modelling):
                 _taking_part(graph, domains, having),
             )
             parts = [
-                part
-                for number in range(seed, seed + seeds)
-                for part in plan.splits(graph, rows, number)[:first_folds]
+                part for number in range(seed, seed + seeds) for part in plan.splits(graph, rows, number)[:first_folds]
             ]
             parts = [self._without_later_verdicts(part, graph, task) for part in parts]
         if seeds > 1 and first_folds:
@@ -105,9 +101,7 @@ class Measuring(Modelling):
         groups = graph.remember("copies", copy_groups)
         figures, tests = statistics.figures(scores, groups, k), statistics.paired_tests(scores, groups)
         if report:
-            write_report(
-                Path(report), protocols.PROTOCOLS.get(protocol, protocol), figures, tests, scores, notes
-            )
+            write_report(Path(report), protocols.PROTOCOLS.get(protocol, protocol), figures, tests, scores, notes)
         named = scores.with_columns(id=graph.stories["id"].gather(scores["row"])).drop("row")
         return Evaluation(protocol, to_pandas(figures), to_pandas(tests), to_pandas(named), notes)
 

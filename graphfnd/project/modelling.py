@@ -66,14 +66,17 @@ class Modelling(ProjectBase):
         if source or pool:
             with self.store.reading() as session:
                 from_source, unlabelled = pool_rows(session, graph, [source, pool], target, params or {})
-            usable = (
-                usable if from_source is None else np.intersect1d(usable, np.union1d(from_source, in_target))
-            )
+            usable = usable if from_source is None else np.intersect1d(usable, np.union1d(from_source, in_target))
         kept, held_out = split_off(graph, usable, holdout, seed)
         chosen = self.settings_for(model, preset, settings)
         saved = self.fit_and_save(model, chosen, graph, kept, held_out, Goal(seed, target, unlabelled), task)
         self.saved_models.make_current(saved.name)
         return TrainReport(saved.name, to_pandas(pl.DataFrame(saved.card.figures)), saved.card.notes)
+
+    def retrain(self, target: str | None = None) -> TrainReport:
+        """Train as the current model was trained, on today's labels."""
+        card = self.saved_models.get().card
+        return self.train(card.detector, target=target, seed=card.seed, task=card.task, settings=card.settings)
 
     def detect(
         self, domain: str | None = None, *, model: str | None = None, as_of: str | None = None
@@ -154,9 +157,7 @@ class Modelling(ProjectBase):
             trained_at=time.time(),
             labels=dict(Counter(graph.domains[kept].tolist())),
             verdicts=verdict_count,
-            figures=[
-                {"split": name} | row for name, scored in parts.items() for row in by_domain(graph, *scored)
-            ],
+            figures=[{"split": name} | row for name, scored in parts.items() for row in by_domain(graph, *scored)],
             notes=list(detector.notes),
             held_out=graph.keys_of(held_out),
         )

@@ -75,6 +75,17 @@ class Store(ABC):
     def add_verdicts(self, verdicts: pl.DataFrame) -> None:
         """Record people's verdicts. They are durable once this returns."""
 
+    @abstractmethod
+    def steady(self) -> AbstractContextManager[Session]:
+        """A reading session during which no ingest changes the graph."""
+
+    @abstractmethod
+    def clear(self) -> None:
+        """Delete everything, verdicts included."""
+
+    def compact(self) -> None:  # noqa: B027 (a server looks after its own files)
+        """Leave no trace of deleted data in the engine's files."""
+
     def close(self) -> None:  # noqa: B027 (only a server has anything to close)
         """Let go of open connections."""
 

@@ -6,7 +6,7 @@ process read in the middle of a write, and because its handles do not survive a 
 
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ import psutil
 from graphfnd.errors import BusyError, InputError, StoreError, first_line
 from graphfnd.files import replacing
 from graphfnd.progress import log
-from graphfnd.store import guard, queries, verdicts
+from graphfnd.store import guard, queries, tables, verdicts
 from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
 from graphfnd.store.journal import Journal
 
@@ -117,6 +117,26 @@ class EmbeddedStore(Store):
         with filelock.FileLock(self._lock_file("verdicts")):
             self._journal.append(verdicts)
 
+    def steady(self) -> AbstractContextManager[Session]:
+        return self.reading()
+
+    def clear(self) -> None:
+        with self._turn("write"):
+            self._file.unlink(missing_ok=True)
+            self._journal.path.unlink(missing_ok=True)
+
+    def compact(self) -> None:
+        """The engine leaves deleted values in its pages, so the graph is copied into a new file."""
+        with (
+            self._turn("write"),
+            replacing(self._file) as draft,
+            self._open(self._file) as old,
+            self._open(draft) as new,
+        ):
+            _create_schema(new)
+            for table, rows in tables.dump(old):
+                tables.load(new, table, rows)
+
     @contextmanager
     def _writing(self, patience: float | None) -> Iterator[Session]:
         with self._turn("write", patience):
@@ -167,9 +187,7 @@ class EmbeddedStore(Store):
         check_version(session.read("read/marker")["version"].item(), str(self._file))
 
     def _recovery_files(self) -> list[Path]:
-        return [
-            path for path in self._folder.glob("graph.lbug.*") if {".wal", ".shadow"} & set(path.suffixes)
-        ]
+        return [path for path in self._folder.glob("graph.lbug.*") if {".wal", ".shadow"} & set(path.suffixes)]
 
     def _was_interrupted(self) -> bool:
         return any(path.stat().st_size for path in self._recovery_files())

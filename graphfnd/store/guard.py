@@ -27,9 +27,7 @@ _PLUGIN_FUNCTION = re.compile(r"[\w`]\s*\.\s*(?!(?:AND|OR|XOR|IN)\b)[\w`]+\s*\("
 
 def check(text: str, parameters: Mapping[str, Any]) -> None:
     if len(text) > MAX_QUERY_LENGTH:
-        raise InputError(
-            f"The query is over {MAX_QUERY_LENGTH:,} characters. Pass long values as parameters."
-        )
+        raise InputError(f"The query is over {MAX_QUERY_LENGTH:,} characters. Pass long values as parameters.")
     code = _code(text)
     # Engines read these differently, so text could hide code from this check.
     if re.search(r"\\[uU]|\*\*/", text) or re.search(r"""['"]|/\*""", code):

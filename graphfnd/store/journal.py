@@ -17,14 +17,14 @@ from graphfnd.store.base import SCHEMA_VERSION, check_version
 
 class Journal:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
 
     def append(self, verdicts: pl.DataFrame) -> None:
         if verdicts.is_empty():
             return
         line = json.dumps({"version": SCHEMA_VERSION, "verdicts": verdicts.to_dicts()})
         whole = len(self._whole_lines())
-        with self._path.open("ab") as file:
+        with self.path.open("ab") as file:
             file.truncate(whole)
             file.write(line.encode() + b"\n")
             file.flush()
@@ -39,13 +39,13 @@ class Journal:
         return self._parse(lines[-1], len(lines))[-1]["key"] if lines else None
 
     def _whole_lines(self) -> bytes:
-        content = self._path.read_bytes() if self._path.exists() else b""
+        content = self.path.read_bytes() if self.path.exists() else b""
         return content[: content.rfind(b"\n") + 1]
 
     def _parse(self, line: bytes, number: int) -> list[dict[str, Any]]:
         try:
             entry = json.loads(line)
-            check_version(entry["version"], str(self._path))
+            check_version(entry["version"], str(self.path))
             return entry["verdicts"]
         except (ValueError, KeyError, TypeError):
-            raise StoreError(f"{self._path}, line {number} is damaged. Mend or remove that line.") from None
+            raise StoreError(f"{self.path}, line {number} is damaged. Mend or remove that line.") from None

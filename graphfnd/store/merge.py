@@ -109,9 +109,7 @@ def _without_forgotten(session: Session, batch: Batch, outcome: Outcome) -> Batc
     )
 
 
-def _plan_engagements(
-    given: pl.DataFrame, stored: pl.DataFrame, outcome: Outcome
-) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _plan_engagements(given: pl.DataFrame, stored: pl.DataFrame, outcome: Outcome) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The engagements to add, and the stored ones that gain a parent, time or text."""
     new, filled = [], []
     has_post = pl.col("post").is_not_null()
@@ -120,9 +118,7 @@ def _plan_engagements(
         new.append(distinct.join(known, on=key, how="anti", nulls_equal=True) if known.height else distinct)
         gaps = [name for name in _ENGAGEMENT_GAPS if name not in key]
         both = known.join(distinct.select(*key, *gaps), on=key, nulls_equal=True, suffix="_new")
-        gains = pl.any_horizontal(
-            pl.col(name).is_null() & pl.col(f"{name}_new").is_not_null() for name in gaps
-        )
+        gains = pl.any_horizontal(pl.col(name).is_null() & pl.col(f"{name}_new").is_not_null() for name in gaps)
         merged = both.filter(gains).with_columns(pl.coalesce(name, f"{name}_new") for name in gaps)
         filled.append(merged.select(list(ENGAGEMENTS)))
     added, updated = pl.concat(new), pl.concat(filled)
@@ -153,9 +149,7 @@ def _plan_stories(
     )
     for name in _STORY_FIELDS:
         differs = (pl.col(name) != pl.col(f"{name}_stored")).fill_null(False)
-        for key, was_stored in (
-            both.filter(differs | pl.col(f"{name}_varies")).select("key", f"{name}_stored").rows()
-        ):
+        for key, was_stored in both.filter(differs | pl.col(f"{name}_varies")).select("key", f"{name}_stored").rows():
             kept = "one of them was kept" if was_stored is None else "the stored one was kept"
             outcome.conflicts.append(Conflict(key, name, f"two different values; {kept}"))
 
@@ -200,9 +194,7 @@ def _plan_users(
         new = new.join(profiles, on="key", how="left", maintain_order="left")
 
     stored = session.read_each("read/users-of", profiles.join(known, on="key", how="semi")["key"])
-    merged = (
-        pl.concat([stored, profiles.join(known, on="key", how="semi")]).group_by("key").agg(pl.all().max())
-    )
+    merged = pl.concat([stored, profiles.join(known, on="key", how="semi")]).group_by("key").agg(pl.all().max())
     grown = merged.join(stored, on=["key", *PROFILE], how="anti", nulls_equal=True)
     seen = (
         named.height
@@ -227,9 +219,7 @@ def _count_verdicts(session: Session, given: pl.DataFrame, outcome: Outcome) -> 
     from_sets = pl.concat([stored, new]).filter(pl.col("by").is_null())
     torn = from_sets.group_by("story", "task").agg(pl.col("label").unique().sort())
     for story, _, labels in torn.filter(pl.col("label").list.len() > 1).sort("story").rows():
-        outcome.conflicts.append(
-            Conflict(story, "label", f"filed as {' and '.join(labels)}; left unlabelled")
-        )
+        outcome.conflicts.append(Conflict(story, "label", f"filed as {' and '.join(labels)}; left unlabelled"))
 
 
 def _count(outcome: Outcome, table: str, given: int, added: int, updated: int = 0) -> None:

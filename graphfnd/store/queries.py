@@ -16,6 +16,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from graphfnd.errors import InputError, require_known
 from graphfnd.records import BOOL, FLOAT, INT, TEXT, Schema, moment
 
@@ -24,13 +26,14 @@ _PACKAGE = Path(__file__).parents[1]
 _ROOT = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.parent / "cypher"
 
 _PARAMETER = re.compile(r"\$(\w+)(?: \((\w+)\)| = (.+?)): (.*)")
-_COLUMN_TYPES = {"text": TEXT, "int": INT, "float": FLOAT, "bool": BOOL}
-_PARAMETER_TYPES: dict[str, Callable[[Any], Any]] = {"text": str, "int": int, "time": moment}
+_TALLIES = pl.List(pl.Struct({"domain": TEXT, "stories": INT, "fake": INT, "real": INT}))
+_COLUMN_TYPES = {"text": TEXT, "int": INT, "float": FLOAT, "bool": BOOL, "tallies": _TALLIES}
+_CONVERSIONS: dict[str, Callable[[Any], Any]] = {"int": int, "time": moment}
 
 
 @dataclass(frozen=True)
 class Parameter:
-    kind: Callable[[Any], Any]
+    kind: str  # text, int, time, or the name or key of a domain, story or user
     default: Any  # None: it must be given
     help: str
 
@@ -53,16 +56,18 @@ class Query:
             if value is None:
                 raise InputError(f"{self.name} needs {name} ({parameter.help}). Add --param {name}=VALUE.")
             try:
-                bound[name] = parameter.kind(value)
-            except ValueError:
-                raise InputError(f"{name} must be a number ({parameter.help}), not {value!r}.") from None
+                bound[name] = _CONVERSIONS.get(parameter.kind, str)(value)
+            except (ValueError, TypeError):
+                raise InputError(f"{name} must be a whole number ({parameter.help}), not {value!r}.") from None
         return bound
 
 
 @cache
 def load(name: str) -> Query:
     """The query at cypher/NAME.cypher."""
-    question, parameters, columns, body = [], {}, {}, []
+    question, parameters = [], {}
+    columns: dict[str, Any] = {}
+    body: list[str] = []
     for line in (_ROOT / f"{name}.cypher").read_text(encoding="utf-8").splitlines():
         comment = line.removeprefix("// ")
         if comment == line or body:
@@ -72,9 +77,9 @@ def load(name: str) -> Query:
             columns |= {column: _COLUMN_TYPES[kind] for column, kind in pairs}
         elif found := _PARAMETER.fullmatch(comment):
             default = None if found[3] is None else json.loads(found[3])
-            kind = _PARAMETER_TYPES[found[2]] if default is None else type(default)
+            kind = found[2] or ("int" if isinstance(default, int) else "text")
             parameters[found[1]] = Parameter(kind, default, found[4])
-        else:
+        elif not columns:
             question.append(comment)
     return Query(name.rpartition("/")[2], " ".join(question), parameters, columns, "\n".join(body))
 

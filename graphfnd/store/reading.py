@@ -16,14 +16,16 @@ def whole_graph(session: Session) -> Graph:
 
 
 def neighbourhood(session: Session, keys: Sequence[str]) -> Graph:
+    return surroundings(session, session.read_each("read/stories-of", keys), session.read_each("read/shares", keys))
+
+
+def surroundings(session: Session, stories: pl.DataFrame, engagements: pl.DataFrame) -> Graph:
     """The stories, their sharers, and every other story that those sharers engaged with."""
-    own = session.read_each("read/shares", keys)
-    sharers = own["user"].unique()
-    histories = session.read_each("read/histories", sharers).filter(~pl.col("story").is_in(list(keys)))
-    reached = pl.concat([pl.Series(keys, dtype=pl.String), histories["story"]]).unique()
+    sharers = engagements["user"].unique()
+    histories = session.read_each("read/histories", sharers).join(stories, left_on="story", right_on="key", how="anti")
     return Graph.build(
-        session.read_each("read/stories-of", reached),
-        pl.concat([own, histories], how="diagonal"),
+        pl.concat([stories, session.read_each("read/stories-of", histories["story"].unique())], how="diagonal"),
+        pl.concat([engagements, histories], how="diagonal"),
         session.read_each("read/users-of", sharers),
     )
 
@@ -41,6 +43,4 @@ def resolve(session: Session, what: str, id: str, namespace: str | None = None) 
 
 def candidates(session: Session, what: str, ids: Sequence[str], namespace: str | None = None) -> pl.DataFrame:
     namespaces = [namespace] if namespace else session.read(f"read/{what}-namespaces")["namespace"].to_list()
-    return session.read_each(
-        f"read/{what}-keys", [f"{space}:{id}" for space in namespaces for id in set(ids)]
-    )
+    return session.read_each(f"read/{what}-keys", [f"{space}:{id}" for space in namespaces for id in set(ids)])

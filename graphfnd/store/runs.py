@@ -20,18 +20,21 @@ def stamp() -> str:
 
 @dataclass(frozen=True)
 class Run:
-    """Made when the work starts and saved when it ends."""
+    """Made when the work starts."""
 
     kind: str  # ingest, detect or job
     name: str | None = None
     key: str = field(default_factory=stamp)
     started_at: float = field(default_factory=time.time)
 
-    def save(
-        self, session: Session, details: dict[str, Any], status: str = "ok", model: str | None = None
-    ) -> None:
+    def save(self, session: Session, details: dict[str, Any], status: str = "ok", model: str | None = None) -> None:
         row = {"model": model, "status": status, "seconds": time.time() - self.started_at}
         session.load("add-runs", frame(RUNS, [vars(self) | row | {"details": json.dumps(details)}]))
+
+    def end(self, session: Session, details: dict[str, Any], status: str) -> None:
+        """For a run that was saved at its start."""
+        seconds = time.time() - self.started_at
+        session.write("write/run-ended", key=self.key, status=status, seconds=seconds, details=json.dumps(details))
 
 
 def add_scores(session: Session, scores: pl.DataFrame) -> None:

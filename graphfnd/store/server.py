@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,12 +12,17 @@ from neo4j import exceptions
 
 from graphfnd.errors import BusyError, InputError, StoreError, first_line
 from graphfnd.progress import track
-from graphfnd.store import guard, queries, verdicts
+from graphfnd.store import guard, merge, queries, verdicts
 from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
 
 _ROWS_PER_TRANSACTION = 20_000
 # A key of these queries stands for a whole cascade or history, and the server holds a page in memory.
-_WIDE_QUERIES = {"read/engagements": 250, "read/shares": 250, "read/histories": 2_000}
+_WIDE_QUERIES = {
+    "read/engagements": 250,
+    "read/shares": 250,
+    "read/timed-shares": 250,
+    "read/histories": 2_000,
+}
 
 
 class ServerSession(Session):
@@ -99,9 +104,7 @@ class ServerStore(Store):
         self._prepare(name)
         with self._connection() as connection:
             try:
-                connection.run(
-                    neo4j.Query(queries.load("write/neo4j/hold").text, timeout=1), name=name
-                ).consume()
+                connection.run(neo4j.Query(queries.load("write/neo4j/hold").text, timeout=1), name=name).consume()
             except exceptions.Neo4jError as error:
                 if _timed_out(error):
                     raise BusyError(f"{name} is already running. Wait for it to end.") from None
@@ -113,6 +116,15 @@ class ServerStore(Store):
         # Under a lock of their own, so that a reviewer does not wait for an ingest.
         with self._holding("verdicts"), self._connection() as connection:
             verdicts.apply(ServerSession(connection), given)
+
+    def steady(self) -> AbstractContextManager[Session]:
+        return self.writing()
+
+    def clear(self) -> None:
+        with self.writing() as session:
+            for statement in queries.statements("write/neo4j/clear"):
+                session.execute(statement, {})
+            merge.touch(session)
 
     def close(self) -> None:
         self._driver.close()
@@ -162,9 +174,7 @@ class ServerStore(Store):
                 "then run the command again."
             ) from None
         except exceptions.Neo4jError as error:
-            raise StoreError(
-                f"Neo4j at {self._uri} failed: {first_line(Exception(error.message))}"
-            ) from error
+            raise StoreError(f"Neo4j at {self._uri} failed: {first_line(Exception(error.message))}") from error
 
 
 def _timed_out(error: exceptions.Neo4jError) -> bool:

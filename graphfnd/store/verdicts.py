@@ -11,9 +11,7 @@ from graphfnd.store.base import Session
 
 
 def read(session: Session, stories: Sequence[str] | pl.Series | None = None) -> pl.DataFrame:
-    stored = (
-        session.read("read/verdicts") if stories is None else session.read_each("read/verdicts-of", stories)
-    )
+    stored = session.read("read/verdicts") if stories is None else session.read_each("read/verdicts-of", stories)
     if (pending := session.pending_verdicts()) is None:
         return stored
     wanted = pending if stories is None else pending.filter(pl.col("story").is_in(list(stories)))
@@ -35,9 +33,7 @@ def standing(verdicts: pl.DataFrame, task: str = DEFAULT_TASK, as_of: float = ma
             history.append((label, person))
         elif own := [place for place, (_, author) in enumerate(history) if author == person]:
             del history[own[-1]]
-    latest = (
-        {"story": story, "label": kept[-1][0], "by": kept[-1][1]} for story, kept in live.items() if kept
-    )
+    latest = ({"story": story, "label": kept[-1][0], "by": kept[-1][1]} for story, kept in live.items() if kept)
     from_people = frame({"story": TEXT, "label": TEXT, "by": TEXT}, latest)
     return pl.concat([from_people, from_sets.join(from_people, on="story", how="anti")])
 
@@ -47,9 +43,7 @@ def apply(session: Session, verdicts: pl.DataFrame) -> None:
     stories = verdicts["story"].unique()
     named = stories.to_frame("key")
     # After the loss of the engine's file, a verdict comes back before its story does.
-    nodes.add_stories(
-        session, named.join(session.read_each("read/story-keys", stories), on="key", how="anti")
-    )
+    nodes.add_stories(session, named.join(session.read_each("read/story-keys", stories), on="key", how="anti"))
     stored = session.read_each("read/verdicts-of", stories)
     new = verdicts.unique("key").join(stored, on="key", how="anti")
     nodes.add_verdicts(session, new)

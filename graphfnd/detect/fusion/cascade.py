@@ -39,10 +39,7 @@ class Cascade(Expert):
             "worded_share": pl.col("text").is_not_null().mean(),
             "reply_length": pl.col("text").str.len_chars().median(),
             "asking_share": pl.col("text").str.contains("[?？]").mean(),
-            **{
-                f"delay_{share}": delay.quantile(share, "linear")
-                for share in (0.1, 0.25, 0.5, 0.75, 0.9, 1.0)
-            },
+            **{f"delay_{share}": delay.quantile(share, "linear") for share in (0.1, 0.25, 0.5, 0.75, 0.9, 1.0)},
             "first_hour": (delay <= _HOUR).mean(),
             "first_day": (delay <= _DAY).mean(),
             "middle_half": delay.quantile(0.75, "linear") - delay.quantile(0.25, "linear"),
@@ -54,9 +51,5 @@ class Cascade(Expert):
             **{f"poster_{name}": value.filter(is_post).median() for name, value in account.items()},
         }
         asked = pl.DataFrame({"story": rows}, schema={"story": own["story"].dtype})
-        table = asked.join(
-            own.group_by("story").agg(**measures), on="story", how="left", maintain_order="left"
-        )
-        return {
-            f"cascade~{name}": table[name].cast(pl.Float32).to_numpy().astype(np.float64) for name in measures
-        }
+        table = asked.join(own.group_by("story").agg(**measures), on="story", how="left", maintain_order="left")
+        return {f"cascade~{name}": table[name].cast(pl.Float32).to_numpy().astype(np.float64) for name in measures}

@@ -42,15 +42,11 @@ def fit_by_domain(
     """
     ones = np.ones(len(signs))
     shared = fit(unseen, signs, ones, prior, pull)
-    stranger = fit(
-        as_stranger[is_stranger], signs[is_stranger], ones[is_stranger], _UNTESTED_TRUST * shared, pull
-    )
+    stranger = fit(as_stranger[is_stranger], signs[is_stranger], ones[is_stranger], _UNTESTED_TRUST * shared, pull)
     rows = []
     for name in names:
         own = domains == name
         familiar = own.sum() / (own.sum() + _HALF_FAMILIAR)
         start = shared if own.all() else familiar * shared + (1 - familiar) * stranger
-        rows.append(
-            start if own.all() else fit(unseen[own], signs[own], ones[own], start, _DOMAIN_PULL * pull)
-        )
+        rows.append(start if own.all() else fit(unseen[own], signs[own], ones[own], start, _DOMAIN_PULL * pull))
     return np.stack([*rows, stranger])

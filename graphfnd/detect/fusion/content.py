@@ -24,9 +24,7 @@ class Linear(Expert):
     """Blocks of features fitted jointly. Each block's score is its part of the prediction."""
 
     @abstractmethod
-    def raw(
-        self, graph: Graph, rows: Array, encoders: Encoders, wanted: list[str]
-    ) -> dict[str, ridge.Features]:
+    def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: list[str]) -> dict[str, ridge.Features]:
         """N-gram counts or dense vectors, for the blocks of the `wanted` experts."""
 
     def fit(self, graph: Graph, plan: Plan, encoders: Encoders) -> Columns:
@@ -53,14 +51,14 @@ class Linear(Expert):
         facts, arrays = self.state
         raw = self.raw(graph, rows, encoders, [owner(name) for name in facts["blocks"]])
         return {
-                name: ridge.apply(
-                    self._features(name, raw[name]),
-                    arrays[f"{name}/weights"],
-                    graph.domains[rows],
-                    facts["domains"],
-                )
-                for name in facts["blocks"]
-            }
+            name: ridge.apply(
+                self._features(name, raw[name]),
+                arrays[f"{name}/weights"],
+                graph.domains[rows],
+                facts["domains"],
+            )
+            for name in facts["blocks"]
+        }
 
     def _features(self, name: str, raw: ridge.Features) -> ridge.Features:
         arrays = self.state.arrays
@@ -71,9 +69,7 @@ class Linear(Expert):
 
 
 class Content(Linear):
-    def raw(
-        self, graph: Graph, rows: Array, encoders: Encoders, wanted: list[str]
-    ) -> dict[str, ridge.Features]:
+    def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: list[str]) -> dict[str, ridge.Features]:
         blocks: dict[str, ridge.Features] = {}
         if "wording" in wanted:
             texts = [graph.texts[row] for row in rows]
@@ -87,9 +83,7 @@ class Content(Linear):
 
 
 class Replies(Linear):
-    def raw(
-        self, graph: Graph, rows: Array, encoders: Encoders, wanted: list[str]
-    ) -> dict[str, ridge.Features]:
+    def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: list[str]) -> dict[str, ridge.Features]:
         """The earliest replies, without the names they address or the posts they quote."""
         worded = graph.engagements.filter(pl.col("text").is_not_null(), pl.col("story").is_in(rows))
         earliest = worded.sort("story", "at", "text").filter(pl.int_range(pl.len()).over("story") < _REPLIES)

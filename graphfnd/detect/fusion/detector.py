@@ -32,7 +32,13 @@ _NEEDS_SHARERS = {"replies", "sharers", "cascade", TREES}
 _LEAST_WITH_SHARERS = 10
 _THIN_EVIDENCE_TRUST = 0.5
 # Where the combiner starts from; with few labels it stays close.
-_PRIOR = {"wording.words": 2.0, "wording.characters": 2.0, "meaning": 2.0, "picture": 2.0, "sharers.fitted": 2.0}
+_PRIOR = {
+    "wording.words": 2.0,
+    "wording.characters": 2.0,
+    "meaning": 2.0,
+    "picture": 2.0,
+    "sharers.fitted": 2.0,
+}
 _OTHER_PRIOR = 0.5
 
 
@@ -49,9 +55,7 @@ def _experts(settings: FusionSettings) -> dict[str, Expert]:
             experts["content"] = Content(settings, State({}, {}))
         else:
             experts[name] = (
-                kinds[name](settings, State({}, {}))
-                if name in kinds
-                else Guest(settings, State({}, {}), name)
+                kinds[name](settings, State({}, {})) if name in kinds else Guest(settings, State({}, {}), name)
             )
     return experts
 
@@ -89,14 +93,13 @@ class Fusion(Detector):
     weights: Array  # [without, with] sharers × domains and a stranger × scores and the intercept
 
     @classmethod
-    def fit(
-        cls, graph: Graph, settings: FusionSettings, goal: Goal, encoders: Encoders
-    ) -> tuple[Self, Validation]:
+    def fit(cls, graph: Graph, settings: FusionSettings, goal: Goal, encoders: Encoders) -> tuple[Self, Validation]:
         left_out = lopsided(graph)
         graph = without(graph, left_out)
         plan = Plan.make(graph, settings, goal)
         require_both_classes(graph, *(plan.rows[trains] for trains in plan.trains.T))
-        experts, columns = {}, {}
+        experts = {}
+        columns: Columns = {}
         for name, expert in track(_experts(settings).items(), "Training experts", "experts"):
             if fitted := expert.fit(graph, plan, encoders):
                 experts[name] = expert
@@ -107,21 +110,17 @@ class Fusion(Detector):
         if is_shared.sum() >= trees.LEAST_EXAMPLES and any("~" in name for name in columns):
             booster, scores[TREES] = trees.fit(columns, plan, is_shared)
         if not scores:
-            raise ModelError(
-                "The labelled stories have no text, picture or sharers to learn from. Ingest some."
-            )
+            raise ModelError("The labelled stories have no text, picture or sharers to learn from. Ingest some.")
 
         facts = Facts(
             list(columns),
             list(scores),
             sorted(set(plan.domains.tolist())),
             left_out,
-            booster and booster.model_to_string(),
+            booster.model_to_string() if booster else None,
         )
         fusion = cls(settings, experts, facts, np.zeros(0))
-        fusion.notes = tuple(
-            f"{gap}, which would give the label away, so they were left out." for gap in left_out
-        )
+        fusion.notes = tuple(f"{gap}, which would give the label away, so they were left out." for gap in left_out)
         stacked = np.stack(list(scores.values()), -1)
         margins = np.zeros(len(plan.rows))
         for fold in [*range(settings.folds), None]:  # The last pass leaves nothing out, and its weights stay.
@@ -176,15 +175,9 @@ class Fusion(Detector):
 
     @classmethod
     def restore(cls, settings: Any, state: State) -> Self:
-        experts = {
-            name: expert for name, expert in _experts(settings).items() if name in state.facts["experts"]
-        }
+        experts = {name: expert for name, expert in _experts(settings).items() if name in state.facts["experts"]}
         for name, expert in experts.items():
-            own = {
-                key.partition(":")[2]: array
-                for key, array in state.arrays.items()
-                if key.startswith(f"{name}:")
-            }
+            own = {key.partition(":")[2]: array for key, array in state.arrays.items() if key.startswith(f"{name}:")}
             expert.state = State(state.facts["experts"][name], own)
         return cls(settings, experts, msgspec.convert(state.facts["fusion"], Facts), state.arrays["combiner"])
 
@@ -195,9 +188,7 @@ class Fusion(Detector):
 
         def fitted(rows: Array, used: Array) -> Array:
             weights = np.zeros((len(self.facts.domains) + 1, len(used)))
-            unseen, as_stranger = (
-                pick(stacked)[rows][:, used[:-1]] for pick in (plan.unseen, plan.as_stranger)
-            )
+            unseen, as_stranger = (pick(stacked)[rows][:, used[:-1]] for pick in (plan.unseen, plan.as_stranger))
             weights[:, used] = combiner.fit_by_domain(
                 unseen,
                 as_stranger,
@@ -212,9 +203,7 @@ class Fusion(Detector):
 
         by_content = fitted(trains, alone)
         enough = (trains & is_shared).sum() >= _LEAST_WITH_SHARERS
-        return np.stack(
-            [by_content, fitted(trains & is_shared, np.ones_like(alone)) if enough else by_content]
-        )
+        return np.stack([by_content, fitted(trains & is_shared, np.ones_like(alone)) if enough else by_content])
 
     def _weights_for(self, graph: Graph, rows: Array) -> Array:
         places = {name: place for place, name in enumerate(self.facts.domains)}

@@ -30,9 +30,7 @@ def evidence(fusion: "Fusion", graph: Graph, row: int, encoders: Encoders) -> di
     return {
         "experts": _experts(fusion, reckoning),
         "sharers": _sharers(fusion, sharers, reckoning, rows) if isinstance(sharers, Sharers) else [],
-        "nearest": _nearest(nearest, reckoning.graph, rows, encoders)
-        if isinstance(nearest, Nearest)
-        else None,
+        "nearest": _nearest(nearest, reckoning.graph, rows, encoders) if isinstance(nearest, Nearest) else None,
     }
 
 
@@ -43,16 +41,11 @@ def _experts(fusion: "Fusion", reckoning: "Reckoning") -> list[dict[str, Any]]:
     parts = list(zip(names, reckoning.terms[0], strict=True))
     if fusion.booster:
         shares = trees.contributions(fusion.booster, fusion.tree_inputs(reckoning.columns))[0]
-        parts += zip(
-            [*fusion.facts.columns, BASE_RATE], shares * reckoning.weights[0, names.index(TREES)], strict=True
-        )
+        parts += zip([*fusion.facts.columns, BASE_RATE], shares * reckoning.weights[0, names.index(TREES)], strict=True)
     for name, value in parts:
         if name != TREES:
             totals[owner(name)] = totals.get(owner(name), 0.0) + float(value)
-    return [
-        {"expert": name, "log_odds": totals[name]}
-        for name in sorted(totals, key=lambda name: -abs(totals[name]))
-    ]
+    return [{"expert": name, "log_odds": totals[name]} for name in sorted(totals, key=lambda name: -abs(totals[name]))]
 
 
 def _sharers(fusion: "Fusion", expert: Sharers, reckoning: "Reckoning", rows: Array) -> list[dict[str, Any]]:
@@ -67,9 +60,7 @@ def _sharers(fusion: "Fusion", expert: Sharers, reckoning: "Reckoning", rows: Ar
     movers = []
     for place, history in zip(strongest, histories, strict=True):
         stories = np.flatnonzero(checked)[history]
-        telling = stories[np.argsort(-checked[stories] * np.sign(pull[place]), kind="stable")][
-            :_STORIES_SHOWN
-        ]
+        telling = stories[np.argsort(-checked[stories] * np.sign(pull[place]), kind="stable")][:_STORIES_SHOWN]
         key, name = graph.users.select("key", "name").row(int(pairs.user[place]))
         movers.append(
             {

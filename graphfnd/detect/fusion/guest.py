@@ -26,9 +26,7 @@ class Guest(Expert):
         for fit in plan.fits:
             trains = plan.trains[:, fit]
             visible = graph.labelled_only(plan.rows[trains])
-            detector, _ = detector_class(self.name).fit(
-                visible, self._own_settings, Goal(plan.seed), encoders
-            )
+            detector, _ = detector_class(self.name).fit(visible, self._own_settings, Goal(plan.seed), encoders)
             if not trains.all():
                 scores[~trains, fit] = self._score(detector, visible, plan.rows[~trains], encoders)
         self.state = detector.state()

@@ -16,7 +16,9 @@ from graphfnd.graph import Array
 
 Features: TypeAlias = Array | sparse.csr_array
 
-_TOLERANCE = 3e-3
+# The targets are centred, so a small constant feature is enough, and a large one slows convergence.
+_INTERCEPT = 0.2
+_TOLERANCE = 0.02
 _MOST_STEPS = 80
 
 
@@ -30,7 +32,7 @@ class Solution:
 def solve(blocks: Mapping[str, Features], plan: Plan, ridge: float, own: float) -> Solution:
     """One joint fit over all blocks. The intercept is left out of the scores; the combiner has its own."""
     groups = _groups(plan.domains, plan.own_domains)
-    with_intercept = [*blocks.values(), np.ones((len(plan.rows), 1), np.float32)]
+    with_intercept = [*blocks.values(), np.full((len(plan.rows), 1), _INTERCEPT, np.float32)]
     split = [[block[rows] for rows in groups] for block in with_intercept]
 
     def weights(parts: list[Features], duals: Array) -> list[Array]:
@@ -44,11 +46,11 @@ def solve(blocks: Mapping[str, Features], plan: Plan, ridge: float, own: float) 
             scores[rows] = part @ weight
         return scores
 
-    mask = plan.trains.astype(np.float32)
+    mask, signs = plan.trains.astype(np.float32), plan.signs.astype(np.float32)[:, None]
     noise = (ridge / plan.weights).astype(np.float32)[:, None]
     duals = _conjugate_gradients(
         lambda step: mask * sum(predict(parts, step) for parts in split) + noise * step,
-        mask * plan.signs.astype(np.float32)[:, None],
+        mask * (signs - (mask * signs).sum(0) / mask.sum(0)),
     )
     named = dict(zip(blocks, split, strict=False))
     return Solution(
@@ -66,9 +68,7 @@ def apply(features: Features, weights: Array, domains: Array, own_domains: list[
 
 
 def _groups(domains: Array, own_domains: list[str]) -> list[Array]:
-    return [np.flatnonzero(domains == name) for name in own_domains] + [
-        np.flatnonzero(~np.isin(domains, own_domains))
-    ]
+    return [np.flatnonzero(domains == name) for name in own_domains] + [np.flatnonzero(~np.isin(domains, own_domains))]
 
 
 def _conjugate_gradients(multiply: Callable[[Array], Array], targets: Array) -> Array:

@@ -46,9 +46,7 @@ class Sharers(Expert):
             kept[known, _FAKE], kept[known, _REAL] = signs > 0, signs < 0
             kept[plan.rows, _DUAL] = duals[:, fit] * audience.scale[plan.rows]
             # Propagation: an unchecked story takes on its audience's leaning, and passes it to its other sharers.
-            kept[:, _BELIEF] = np.tanh(
-                1.5 * (audience.weighted @ (audience.weighted[plan.rows].T @ duals[:, fit]))
-            )
+            kept[:, _BELIEF] = np.tanh(1.5 * (audience.weighted @ (audience.weighted[plan.rows].T @ duals[:, fit])))
             kept[known, _BELIEF] = signs
             base_rate = (np.sum(signs > 0) + 1) / (len(signs) + 2)
             unseen = ~plan.trains[:, fit]

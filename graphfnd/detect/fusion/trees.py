@@ -9,7 +9,7 @@ from graphfnd.graph import Array
 
 LEAST_EXAMPLES = 100
 
-_ROUNDS = 150
+_ROUNDS = 300
 _SETTINGS = {
     "objective": "binary",
     "learning_rate": 0.05,
@@ -42,9 +42,7 @@ def fit(columns: Columns, plan: Plan, usable: Array) -> tuple[lightgbm.Booster, 
         booster = lightgbm.train(settings, examples, _ROUNDS)
         if tests.any():
             held_back = np.column_stack([values[tests, number] for values in columns.values()])
-            scores[tests, number] = SCALE * np.asarray(
-                booster.predict(held_back, raw_score=True, num_threads=1)
-            )
+            scores[tests, number] = SCALE * np.asarray(booster.predict(held_back, raw_score=True, num_threads=1))
     return booster, scores
 
 

@@ -144,6 +144,4 @@ def _cascade(root: _Node, story: str, user_namespace: str) -> Cascade:
             at=[node.time and node.time - _CLOCK_ERRORS[node.type] for node in nodes],
         )
     except KeyError as error:
-        raise ValueError(
-            f"a node of type {error}, which is not tweet (2), retweet (3) or reply (4)"
-        ) from None
+        raise ValueError(f"a node of type {error}, which is not tweet (2), retweet (3) or reply (4)") from None

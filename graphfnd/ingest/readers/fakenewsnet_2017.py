@@ -60,16 +60,12 @@ def _social(folder: Path, outlet: str, source: Source) -> Iterator[Record]:
 
     def edges(name: str, starts: dict[str, str], ends: dict[str, str]) -> Iterator[tuple[str, str]]:
         path = folder / f"{outlet}{name}"
-        for number, line in enumerate(
-            source.read_lines(path) if path.exists() and starts and ends else [], 1
-        ):
+        for number, line in enumerate(source.read_lines(path) if path.exists() and starts and ends else [], 1):
             start, end, *_ = [*line.split(), "", ""]
             if start in starts and end in ends:
                 yield starts[start], ends[end]
             elif line.strip():
-                source.reject(
-                    f"{path}, line {number}", "names a line that News.txt or User.txt does not have"
-                )
+                source.reject(f"{path}, line {number}", "names a line that News.txt or User.txt does not have")
 
     stories, users = listed("News.txt"), listed("User.txt")
     for id in stories.values():

@@ -57,17 +57,13 @@ def pictures(folder: Folder, source: Source) -> Iterator[Record]:
     """A `tweet_id,image` table, or picture files named by tweet id."""
     offered = [(path.stem, path) for suffix in _PICTURE_SUFFIXES for path in folder.named(suffix)]
     for path in folder.named(".csv") + folder.named(".tsv"):
-        offered += [
-            (id, folder.path / image) for id, image in read_rows(path, ["tweet_id", "image"], source) if image
-        ]
+        offered += [(id, folder.path / image) for id, image in read_rows(path, ["tweet_id", "image"], source) if image]
     if not offered:
         return
     known = set(source.known_stories()["key"])
     matched = {f"{NAMESPACE}:{id}": path for id, path in sorted(offered) if f"{NAMESPACE}:{id}" in known}
     if matched and len(matched) < len(offered):
-        source.note(
-            f"{len(offered) - len(matched):,} pictures in {folder.path} match no loaded thread or repeat one."
-        )
+        source.note(f"{len(offered) - len(matched):,} pictures in {folder.path} match no loaded thread or repeat one.")
     yield from (Story(key, image=path) for key, path in matched.items())
 
 

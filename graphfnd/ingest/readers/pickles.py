@@ -46,16 +46,14 @@ def pickled_rows(content: bytes) -> list[dict[str, Any]]:
     try:
         state = _Unpickler(io.BytesIO(content)).load().state
         _, blocks, block_columns, _ = (state.get("_mgr") or state["_data"]).state
-        columns = {}
+        columns: dict[str, list[Any]] = {}
         for block, index in zip(blocks, block_columns, strict=True):
             # An array's state ends with its items, a list where they are Python objects.
             names, cells = index.arguments[1]["data"].state[-1], block.state[-1]
             _, length = block.state[1]
             if not isinstance(cells, list):
                 raise TypeError("a column is not of Python objects")
-            columns |= {
-                name: cells[place * length : (place + 1) * length] for place, name in enumerate(names)
-            }
+            columns |= {name: cells[place * length : (place + 1) * length] for place, name in enumerate(names)}
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     except InputError:
         raise

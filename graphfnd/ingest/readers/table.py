@@ -1,15 +1,15 @@
 """People's own tables of stories and engagements."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
 
 from graphfnd.errors import InputError, require_known
 from graphfnd.ingest.found import Record
-from graphfnd.ingest.source import Folder, Source
-from graphfnd.ingest.tables.cells import LINE, SUFFIXES
+from graphfnd.ingest.source import Folder, Options, Source
+from graphfnd.ingest.tables.cells import LINE, SUFFIXES, Cells
 from graphfnd.ingest.tables.table import Table, clean_id, open_table, optional
 from graphfnd.ingest.tables.times import Clock
 from graphfnd.records import (
@@ -60,9 +60,7 @@ def stories(folder: Folder, source: Source) -> Iterator[Record]:
                 advice = pl.format(
                     "the label '{}' is not fake or real; add --label '{}=fake' or =real", "label", "label"
                 )
-                rows = _passing(
-                    rows, table, source, _needs("id"), _is_time("published_at"), (unknown_label, advice)
-                )
+                rows = _passing(rows, table, source, _needs("id"), _is_time("published_at"), (unknown_label, advice))
                 if rows.height:
                     yield _story_batch(rows, path, source)
 
@@ -79,17 +77,13 @@ def engagements(folder: Folder, source: Source) -> Iterator[Record]:
                 yield Batch()
             for rows in table.parts():
                 rows = rows.with_columns(map(optional, ("at", "kind", "post_id", "parent_id")))
-                kind = (
-                    pl.col("kind").fill_null("post").str.to_lowercase().replace_strict(_KINDS, default=None)
-                )
+                kind = pl.col("kind").fill_null("post").str.to_lowercase().replace_strict(_KINDS, default=None)
                 rows = rows.with_columns(time=clock.read(rows["at"]), known_kind=kind)
                 odd_kind = (
                     pl.col("known_kind").is_null(),
                     pl.format("the kind '{}' is not post, repost or reply", "kind"),
                 )
-                rows = _passing(
-                    rows, table, source, _needs("news_id"), _needs("user_id"), _is_time("at"), odd_kind
-                )
+                rows = _passing(rows, table, source, _needs("news_id"), _needs("user_id"), _is_time("at"), odd_kind)
                 rows = rows.select(
                     "text",
                     story=f"{namespace}:" + clean_id("news_id"),
@@ -103,13 +97,16 @@ def engagements(folder: Folder, source: Source) -> Iterator[Record]:
                     yield Batch(engagements=conform(rows, ENGAGEMENTS))
 
 
+def holds_engagements(path: Path, options: Options) -> bool:
+    cells = Cells(path, ENGAGEMENT_COLUMNS, ["news_id", "user_id"], options, lambda *_: None)
+    with suppress(InputError):  # Reading it in earnest will say what is wrong.
+        next(cells.frames(), None)
+    return bool(cells.found)
+
+
 def _tables(folder: Folder) -> list[Path]:
     """A file named outright is tried whatever its ending."""
-    return [
-        folder.path / name
-        for name in folder.files
-        if len(folder.files) == 1 or name.lower().endswith(SUFFIXES)
-    ]
+    return [folder.path / name for name in folder.files if len(folder.files) == 1 or name.lower().endswith(SUFFIXES)]
 
 
 @contextmanager

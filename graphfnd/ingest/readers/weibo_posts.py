@@ -49,9 +49,7 @@ def jin(folder: Folder, source: Source) -> Iterator[Record]:
                 start += 2 + has_text
             else:
                 if lines[start].strip():
-                    source.reject(
-                        f"{path}, line {start + 1}", "expected a post's 15 fields with | between them"
-                    )
+                    source.reject(f"{path}, line {start + 1}", "expected a post's 15 fields with | between them")
                 start += 1
 
 
@@ -59,16 +57,14 @@ def topics(folder: Folder, source: Source) -> Iterator[Record]:
     """MMDFND's topic labels. Their post ids are rounded beyond use, so posts are found by their pictures."""
     for name in filter(_TOPIC_FILE.fullmatch, folder.files):
         path = folder.path / name
-        by_pictures = defaultdict(dict[str, str])
+        by_pictures: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
         for key, addresses, text in (
             source.known_stories().select("key", "image_url", "text").drop_nulls("image_url").rows()
         ):
             if key.startswith(f"{_JIN}:"):
                 by_pictures[_picture_names(addresses)][key] = text or ""
         if not by_pictures:
-            raise InputError(
-                f"{path} gives topics to Jin's Weibo posts. Ingest those first, or in the same command."
-            )
+            raise InputError(f"{path} gives topics to Jin's Weibo posts. Ingest those first, or in the same command.")
         for addresses, content, topic in read_rows(path, ["image_id", "content", "category"], source):
             if posts := _closest(by_pictures.get(_picture_names(addresses), {}), content or ""):
                 yield from (Story(key, topic) for key in posts)
@@ -84,9 +80,7 @@ def weibo21(folder: Folder, source: Source) -> Iterator[Record]:
             repeats[post.content] += 1
             digest = hashlib.sha256(f"{named[1]} {repeats[post.content]} {post.content}".encode()).hexdigest()
             key = f"{_WEIBO21}:w{digest[:15]}"
-            yield Story(
-                key, None if post.category == _UNDETERMINED_TOPIC else post.category, text=post.content
-            )
+            yield Story(key, None if post.category == _UNDETERMINED_TOPIC else post.category, text=post.content)
             yield Label(key, FAKE if post.label else REAL)
 
 
@@ -101,9 +95,7 @@ def _jin_post(
     yield Story(key, None, None, text, url, picture, addresses.removesuffix("null").rstrip("|"), posted)
     yield Label(key, FAKE if is_rumour else REAL)
     if author:
-        followers, following, posts = (
-            int(count) if count and count.isdecimal() else None for count in counts
-        )
+        followers, following, posts = (int(count) if count and count.isdecimal() else None for count in counts)
         yield Profile(f"{USER_NAMESPACE}:{author}", name, None, followers, following, posts)
         yield Cascade.of(key, USER_NAMESPACE, [Post(author, "post", id, at=posted)])
 
@@ -127,9 +119,7 @@ def _weibo21_posts(path: Path, source: Source) -> Iterable[_Weibo21Post]:
     if path.suffix == ".jsonl":
         lines = enumerate(source.read_lines(path), 1)
         parsed = (
-            source.parse_json(line, _Weibo21Post, f"{path}, line {number}")
-            for number, line in lines
-            if line.strip()
+            source.parse_json(line, _Weibo21Post, f"{path}, line {number}") for number, line in lines if line.strip()
         )
         return filter(None, parsed)
     try:

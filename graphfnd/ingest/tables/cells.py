@@ -59,9 +59,7 @@ class Cells:
             elif suffix in (".jsonl", ".ndjson"):
                 yield from self._framed(self._json_lines())
             elif suffix in (".xls", ".ods", ".json", ".gz"):
-                raise InputError(
-                    f"{self.path} is in a format not read here. Save it as CSV, JSON Lines or xlsx."
-                )
+                raise InputError(f"{self.path} is in a format not read here. Save it as CSV, JSON Lines or xlsx.")
             else:
                 yield from self._framed(self._xlsx() if suffix == ".xlsx" else self._delimited())
         except UnicodeError:
@@ -90,9 +88,7 @@ class Cells:
             if names.count(name) > 1:
                 raise InputError(f"{self.path} has two columns called {name}. Rename or remove one.")
         self.found |= set(filter(None, names))
-        unknown = [
-            str(cell) for cell, name in zip(header, names, strict=True) if plain_name(cell) and not name
-        ]
+        unknown = [str(cell) for cell, name in zip(header, names, strict=True) if plain_name(cell) and not name]
         self.ignored += [name for name in unknown if name not in self.ignored]
         return {name: position for position, name in enumerate(names) if name}
 
@@ -131,9 +127,7 @@ class Cells:
         for separator in _SEPARATORS:
             with self.path.open(encoding=self.options.encoding, newline="") as file:
                 # A title above the header may hold a stray quote, so each line is split on its own.
-                for skipped, line in enumerate(
-                    islice(iter(lambda: file.readline(1 << 20), ""), _ROWS_ABOVE_HEADER), 1
-                ):
+                for skipped, line in enumerate(islice(iter(lambda: file.readline(1 << 20), ""), _ROWS_ABOVE_HEADER), 1):
                     if "\0" in line:
                         raise UnicodeError
                     header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
@@ -178,9 +172,7 @@ class Cells:
                     row = decode(text)
                     names, cells = tuple(row.keys()), list(row.values())
                 except (ValueError, AttributeError, RecursionError):
-                    self.reject(
-                        line, "not one JSON object, or nested too deeply; write one flat object a line"
-                    )
+                    self.reject(line, "not one JSON object, or nested too deeply; write one flat object a line")
                     continue
                 if names not in layouts and self._is_header(names):
                     layouts[names] = self._positions(names)
@@ -190,10 +182,7 @@ class Cells:
                 else:
                     yield (
                         line,
-                        *[
-                            _as_text(cells[positions[name]]) if name in positions else None
-                            for name in self.wanted
-                        ],
+                        *[_as_text(cells[positions[name]]) if name in positions else None for name in self.wanted],
                     )
         if not layouts and unusable:
             raise self._no_header(unusable)
@@ -207,12 +196,11 @@ class Cells:
             with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(self.path, read_only=True, data_only=True)
         except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError):
-            raise InputError(
-                f"{self.path} is not a readable xlsx workbook. Save it again, or as CSV."
-            ) from None
+            raise InputError(f"{self.path} is not a readable xlsx workbook. Save it again, or as CSV.") from None
         if self.options.sheet:
             require_known(f"sheet in {self.path} called", self.options.sheet, book.sheetnames)
-        matches, widest = {}, []
+        matches = {}
+        widest: Sequence[Any] = []
         for sheet in [book[self.options.sheet]] if self.options.sheet else book.worksheets:
             sheet.reset_dimensions()  # Some programs state a wrong size.
             rows = ((line, list(map(_as_text, cells))) for line, cells in enumerate(sheet.values, 1))
@@ -223,9 +211,7 @@ class Cells:
                 widest = cells if len(cells) > len(widest) else widest
         try:
             if len(matches) > 1:
-                raise InputError(
-                    f"{self.path} has several sheets that fit ({', '.join(matches)}). Add --sheet NAME."
-                )
+                raise InputError(f"{self.path} has several sheets that fit ({', '.join(matches)}). Add --sheet NAME.")
             if not matches:
                 raise self._no_header(widest)
             yield from self._below_header(*matches.popitem()[1])
@@ -243,10 +229,7 @@ class Cells:
                 first = 1
                 for batch in file.iter_batches(_ROWS_PER_FRAME, columns=list(columns)):
                     rows = pl.DataFrame(batch).rename(columns).cast(TEXT)
-                    cells = (
-                        pl.col(name) if name in rows else pl.lit(None, TEXT).alias(name)
-                        for name in self.wanted
-                    )
+                    cells = (pl.col(name) if name in rows else pl.lit(None, TEXT).alias(name) for name in self.wanted)
                     yield rows.select(pl.int_range(first, first + rows.height).alias(LINE), *cells)
                     first += rows.height
         except (pa.ArrowException, pl.exceptions.PolarsError) as error:

@@ -94,9 +94,7 @@ def read_rows(path: Path, columns: Sequence[str], source: Source) -> list[tuple[
     """One of a data set's small tables. A row needs its first column; a broken file is reported and skipped."""
     try:
         with open_table(path, columns, columns, source.options, source.reject) as table:
-            return [
-                row for part in table.parts() for row in part.drop_nulls(columns[0]).select(columns).rows()
-            ]
+            return [row for part in table.parts() for row in part.drop_nulls(columns[0]).select(columns).rows()]
     except InputError as error:
         source.reject(path, source.shown(str(error)))
         return []

@@ -65,9 +65,7 @@ class Clock:
             )
         else:
             # Milli-, micro- and nanoseconds are told apart by size.
-            scale = (
-                pl.when(number > 1e17).then(1e9).when(number > 1e14).then(1e6).when(number > 1e11).then(1e3)
-            )
+            scale = pl.when(number > 1e17).then(1e9).when(number > 1e14).then(1e6).when(number > 1e11).then(1e3)
             seconds = (number / scale.otherwise(1)).floor().cast(INT, strict=False)
         compact = text.str.contains(r"^(19|20)\d\d([01]\d[0-3]\d(\d{6})?)?$")
         usable = ~compact & seconds.is_between(0, _LAST_SECOND)
@@ -77,9 +75,7 @@ class Clock:
         parts = values.str.extract_groups(_NUMERIC_DATE).struct.unnest()
         a, b, c, hour = (pl.col(name).cast(INT) for name in ("a", "b", "c", "hour"))
         year_first = pl.col("a").str.len_bytes() == 4
-        year = (
-            pl.when(year_first).then(a).when(c < 70).then(c + 2000).when(c < 100).then(c + 1900).otherwise(c)
-        )
+        year = pl.when(year_first).then(a).when(c < 70).then(c + 2000).when(c < 100).then(c + 1900).otherwise(c)
         month = pl.when(year_first).then(b).otherwise(b if self.day_first else a)
         day = pl.when(year_first).then(c).otherwise(a if self.day_first else b)
         afternoon = (pl.col("half").str.to_uppercase() == "PM").cast(INT)
@@ -87,13 +83,7 @@ class Clock:
         clock = (pl.col(name).fill_null("0") for name in ("minute", "second"))
         wall = pl.concat_str(year, month, day, hour, *clock, separator=" ")
         wall = wall.str.to_datetime("%Y %m %d %H %M %S", strict=False, time_unit="ms")
-        digits = (
-            pl.col("zone")
-            .str.replace(r"(?i)^[a-z]+$", "+00")
-            .str.replace(":", "")
-            .str.pad_end(5, "0")
-            .cast(INT)
-        )
+        digits = pl.col("zone").str.replace(r"(?i)^[a-z]+$", "+00").str.replace(":", "").str.pad_end(5, "0").cast(INT)
         offset = digits.sign() * (digits.abs() // 100 * 3600 + digits.abs() % 100 * 60)
         return parts.select(pl.coalesce(wall.dt.epoch("s") - offset, self._local(wall))).to_series()
 
@@ -111,17 +101,13 @@ class Clock:
                 day_first = self.day_first and not text[:4].isdigit()
                 found = parser.parse(text, default=datetime(1, 1, 1), dayfirst=day_first)
             return (
-                int(found.replace(tzinfo=found.tzinfo or zone(self.timezone)).timestamp())
-                if found.year > 1
-                else None
+                int(found.replace(tzinfo=found.tzinfo or zone(self.timezone)).timestamp()) if found.year > 1 else None
             )
         except (ValueError, OverflowError, Warning):
             return None
 
     def _local(self, wall: pl.Expr) -> pl.Expr:
-        return wall.dt.replace_time_zone(self.timezone, ambiguous="earliest", non_existent="null").dt.epoch(
-            "s"
-        )
+        return wall.dt.replace_time_zone(self.timezone, ambiguous="earliest", non_existent="null").dt.epoch("s")
 
 
 def _day_comes_first(table: Table, column: str) -> bool:

@@ -1,0 +1,6 @@
+// The posts and reposts of these stories that have a time.
+// Returns: user text, story text, post text, at int
+UNWIND $keys AS wanted
+MATCH (u:User)-[e:ENGAGED]->(n:News {key: wanted})
+WHERE e.at IS NOT NULL AND e.kind <> 'reply'
+RETURN u.key AS user, n.key AS story, e.post AS post, e.at AS at

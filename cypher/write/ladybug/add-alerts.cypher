@@ -1,0 +1,2 @@
+// Add delivered alerts.
+COPY Alert FROM $rows

@@ -1,0 +1,3 @@
+// Add delivered alerts.
+UNWIND range(0, $last) AS i
+CREATE (:Alert {key: $key[i]})

@@ -1,0 +1,81 @@
+"""Accounts that repeatedly share the same stories within seconds of each other.
+
+In Cypher this compares all pairs of a story's sharers. Sorted by time, each post need only be compared
+with the few that follow it.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from graphfnd.errors import InputError
+from graphfnd.graph import Array
+from graphfnd.records import key_parts
+from graphfnd.store.base import Session
+
+MAX_CLOSE_PAIRS = 50_000_000
+
+_PAIRS_AT_ONCE = 2_000_000
+
+
+def coordinated_links(session: Session, seconds: int, stories: int, examples: int) -> pl.DataFrame:
+    """A row for each pair of accounts. Linked accounts form a group, and the largest group is number 1."""
+    posts = session.read_each("read/timed-shares", session.read("read/score-status")["key"])
+    posts = posts.filter(pl.len().over("user") >= stories).sort("story", "at", "user", "post")
+    posts = posts.with_columns(account=pl.col("user").rank("dense") - 1, number=pl.col("story").rle_id())
+
+    close = pl.concat(_close_pairs(posts, seconds))
+    ends = ["account", "other_account"]
+    # One pair of posts speaks for each story: the closest in time.
+    close = (
+        close.filter(pl.len().over(ends) >= stories)
+        .sort("gap", "first", "second")
+        .unique([*ends, "number"], keep="first", maintain_order=True)
+    )
+    close = close.with_columns(stories=pl.len().over(ends).cast(pl.Int64)).filter(pl.col("stories") >= stories)
+    close = close.filter(pl.int_range(pl.len()).over(ends) < examples)
+    first, second = posts[close["first"]], posts[close["second"]]
+    evidence = pl.struct(story=key_parts("story")[1], post="post", other_post="other_post", seconds="gap")
+    links = (
+        close.with_columns(
+            first["user"], first["story"], first["post"], other=second["user"], other_post=second["post"]
+        )
+        .group_by(*ends, "user", "other", "stories")
+        .agg(posts=evidence)
+    )
+    links = links.with_columns(component=_components(links["account"].to_numpy(), links["other_account"].to_numpy()))
+    links = links.with_columns(
+        group_size=pl.col("user").append(pl.col("other")).n_unique().over("component").cast(pl.Int64),
+        leader=pl.min("user").over("component"),
+    ).sort("group_size", "leader", "stories", "user", "other", descending=[True, False, True, False, False])
+    group = (pl.col("component").rle_id() + 1).cast(pl.Int64).alias("group")
+    return links.select(group, "group_size", "user", "other", "stories", "posts")
+
+
+def _close_pairs(posts: pl.DataFrame, seconds: int) -> Iterator[pl.DataFrame]:
+    account, number, at = (posts[name].to_numpy() for name in ("account", "number", "at"))
+    clock = (number.astype(np.int64) << 40) + at  # One story's times never come near another's.
+    followers = np.searchsorted(clock, clock + seconds, "right") - np.arange(len(clock)) - 1
+    if followers.sum() > MAX_CLOSE_PAIRS:
+        raise InputError(
+            f"Over {MAX_CLOSE_PAIRS:,} pairs of posts lie within {seconds} s. Lower seconds, or raise stories."
+        )
+    cuts = np.flatnonzero(np.diff(followers.cumsum() // _PAIRS_AT_ONCE))
+    for part in np.split(np.arange(len(clock)), cuts):
+        counts = followers[part]
+        earlier = np.repeat(part, counts)
+        later = earlier + 1 + np.arange(len(earlier)) - np.repeat(counts.cumsum() - counts, counts)
+        in_order = account[earlier] < account[later]
+        first, second = np.where(in_order, [earlier, later], [later, earlier]).astype(np.uint32)
+        pairs = {"account": account[first], "other_account": account[second], "number": number[first]}
+        table = pl.DataFrame(pairs | {"first": first, "second": second, "gap": at[later] - at[earlier]})
+        yield table.filter(pl.col("account") != pl.col("other_account"))
+
+
+def _components(one: Array, other: Array) -> Array:
+    size = int(other.max(initial=0)) + 1
+    links = sparse.coo_array((np.ones(len(one)), (one, other)), shape=(size, size))
+    return connected_components(links, directed=False)[1][one]

@@ -1,0 +1,99 @@
+"""job, schedule, serve, backup, restore and forget."""
+
+import signal
+import threading
+from typing import Any
+
+import click
+
+from graphfnd.cli import common
+from graphfnd.cli.common import open_project, say
+from graphfnd.cli.output import show, show_json
+
+
+@click.group()
+def job() -> None:
+    """Run a job from graphfnd.toml once, or see past runs."""
+
+
+@job.command()
+@click.argument("name")
+@common.format_option
+@common.compute_options
+@common.project_options
+def run(name: str, form: str) -> None:
+    """Run a job once. Exit status: 0 done, 3 done with errors, 4 already running, 1 failed."""
+    result = open_project().run_job(name)
+    row = {"run": result.run, "status": result.status, **result.counts, "model": result.model}
+    show_json(row | result.details()) if form == "json" else show([row], form)
+    for message in filter(
+        None, [result.retraining, *result.errors, result.report and f"The report is {result.report}."]
+    ):
+        say(str(message))
+    if result.errors:
+        click.get_current_context().exit(common.EXIT_PARTIAL)
+
+
+@job.command()
+@click.argument("name", required=False)
+@click.option("--all", "everything", is_flag=True, help="Ingests and `detect` runs too.")
+@common.format_option
+@common.limit_option
+@common.project_options
+def history(form: str, limit: int | None, **options: Any) -> None:
+    """List past runs, with durations, counts and errors."""
+    show(open_project().job_history(**options), form, limit, hide=("model", "source"))
+
+
+@click.command()
+@common.compute_options
+@common.project_options
+def schedule() -> None:
+    """Run the jobs on their cron expressions. SIGTERM lets a running job finish."""
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop.set())
+    open_project().schedule(stop)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs GRAPHFND_TOKEN.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A name by which browsers reach the desk.")
+@common.compute_options
+@common.project_options
+def serve(**options: Any) -> None:
+    """Open the review desk in the browser."""
+    from graphfnd.desk.server import serve
+
+    serve(open_project(), **options)
+
+
+@click.command()
+@click.argument("path", metavar="FILE")
+@common.project_options
+def backup(path: str) -> None:
+    """Write the whole project to one file."""
+    show([open_project().backup(path)], "table")
+
+
+@click.command()
+@click.argument("path", metavar="FILE")
+@click.option("--replace", is_flag=True, help="Replace what the project holds, after backing that up.")
+@common.project_options
+def restore(path: str, replace: bool) -> None:
+    """Load a backup into an empty project, on either engine."""
+    show([open_project().restore(path, replace=replace)], "table")
+
+
+@click.command()
+@click.option("--user", required=True, metavar="ID")
+@common.namespace_option
+@common.project_options
+def forget(user: str, namespace: str | None) -> None:
+    """Erase an account, and keep it from being ingested again."""
+    erased = open_project().forget(user, namespace=namespace)
+    say(f"Erased the account and its {erased['engagements']:,} engagements. Earlier backups and exports still hold it.")
+
+
+COMMANDS = (job, schedule, serve, backup, restore, forget)

@@ -1,0 +1,88 @@
+"""Handing out the selector's batch one story at a time, and retraining in the background."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from graphfnd import progress
+from graphfnd.errors import GraphfndError
+from graphfnd.project import Project
+
+_BATCH = 20
+_LEASE_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class _Lease:
+    key: str
+    until: float
+
+
+@dataclass
+class Queue:
+    """Each reviewer holds one story, which nobody else is given until it is judged, skipped or left too long."""
+
+    project: Project
+    _batches: dict[tuple[str | None, str], list[str]] = field(default_factory=dict)  # by domain and model
+    _leases: dict[str, _Lease] = field(default_factory=dict)
+    _skipped: dict[str, set[str]] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def next_for(self, reviewer: str, domain: str | None) -> str | None:
+        """The key of the story that this reviewer should judge now."""
+        with self._lock:
+            held = {lease.key for name, lease in self._leases.items() if name != reviewer and lease.until > time.time()}
+            barred = held | self._skipped.get(reviewer, set())
+            own = [self._leases[reviewer].key] if reviewer in self._leases else []
+            place = domain, self.project.saved_models.get().name
+            batch = self.project.unjudged(self._batches.get(place, []))
+            if not set(batch) - barred:
+                batch += self.project.select(domain, _BATCH, leave_out=list(barred))["key"].tolist()
+            self._batches[place] = batch
+            key = next((key for key in (*own, *batch) if key in batch and key not in barred), None)
+            if key is not None:
+                self._leases[reviewer] = _Lease(key, time.time() + _LEASE_SECONDS)
+            return key
+
+    def skip(self, reviewer: str, key: str) -> None:
+        with self._lock:
+            self._skipped.setdefault(reviewer, set()).add(key)
+            self._leases.pop(reviewer, None)
+
+    def hand_back(self, reviewer: str, domain: str | None, key: str) -> None:
+        """After an undo, the story is this reviewer's again."""
+        with self._lock:
+            self._batches.setdefault((domain, self.project.saved_models.get().name), []).insert(0, key)
+            self._leases[reviewer] = _Lease(key, time.time() + _LEASE_SECONDS)
+
+
+class Retraining:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._running = threading.Lock()
+        self.status: dict[str, Any] = {"state": "idle", "message": ""}
+
+    def start(self, domain: str | None) -> None:
+        """Does nothing while an earlier one is running."""
+        if self._running.acquire(blocking=False):
+            self._report("Reading the graph")
+            threading.Thread(target=self._run, args=[domain], daemon=True).start()
+
+    def _run(self, domain: str | None) -> None:
+        try:
+            with progress.reported_to(self._report):
+                model = self._project.retrain(domain).model
+                self._report("Scoring with the new model")
+                self._project.detect()
+            self.status = {"state": "done", "message": f"Retrained. The current model is {model}."}
+        except Exception as error:
+            expected = isinstance(error, GraphfndError)
+            self.status = {"state": "failed", "message": str(error) if expected else "Training failed; see the log."}
+            if not expected:
+                raise
+        finally:
+            self._running.release()
+
+    def _report(self, message: str) -> None:
+        self.status = {"state": "running", "message": message}

@@ -1,0 +1,63 @@
+"""Everything in the graph as plain tables, out and back in. Backups and exports are made of these."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from graphfnd.records import (
+    ENGAGEMENTS,
+    FOLLOWS,
+    RUNS,
+    SCORES,
+    STORIES,
+    TEXT,
+    USERS,
+    VERDICTS,
+    Batch,
+    Schema,
+    conform,
+)
+from graphfnd.store import runs, verdicts
+from graphfnd.store.base import Session
+from graphfnd.store.merge import Outcome, merge
+
+# In an order in which they can be loaded.
+TABLES: dict[str, Schema] = {
+    "forgotten": {"key": TEXT},
+    "stories": STORIES,
+    "users": USERS,
+    "engagements": ENGAGEMENTS,
+    "follows": FOLLOWS,
+    "verdicts": VERDICTS,
+    "runs": RUNS,
+    "scores": SCORES,
+    "alerts": {"key": TEXT},
+}
+_ROWS_PER_PART = 2_500_000
+
+
+def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Each table in one or more parts of bounded size."""
+    stories = session.read("read/stories").sort("key")
+    yield "forgotten", session.read("read/forgotten")
+    yield "stories", conform(stories, STORIES)
+    users = session.read("read/all-user-keys")["key"].sort()
+    for start in range(0, len(users) or 1, _ROWS_PER_PART):
+        yield "users", session.read_each("read/users-of", users.slice(start, _ROWS_PER_PART))
+    parts = stories.select("key", part=pl.col("engagements").cum_sum() // _ROWS_PER_PART)
+    for part in parts.partition_by("part") or [parts]:
+        yield "engagements", session.read_each("read/engagements", part["key"])
+    yield "follows", session.read("read/all-follows")
+    yield "verdicts", verdicts.read(session)
+    yield "runs", session.read("read/runs")
+    yield "scores", conform(session.read("read/scores"), SCORES)
+    yield "alerts", session.read("read/alerts")
+
+
+def load(session: Session, table: str, rows: pl.DataFrame) -> None:
+    if table in ("forgotten", "runs", "alerts"):
+        session.load(f"add-{table}", rows)
+    elif table == "scores":
+        runs.add_scores(session, rows)
+    else:
+        merge(session, Batch(**{table: rows}), Outcome())
