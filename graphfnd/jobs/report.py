@@ -39,7 +39,7 @@ def write_report(
     keys = [f"{story['namespace']}:{story['id']}" for story in shown]
     graph = project.graph_around(keys)
     for story, row in zip(shown, graph.rows_of(keys), strict=True):
-        story |= model.detector.evidence(graph, int(row), project.encoders)
+        story["why"] = model.detector.evidence(graph, int(row), project.encoders)
     html = pages.render(
         "ranking.html", job=job, run=run, model=model.name, at=time.time(), stories=shown, total=ranked.height
     )

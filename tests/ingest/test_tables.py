@@ -1,0 +1,191 @@
+import csv
+import io
+import json
+from datetime import UTC, datetime
+
+import openpyxl
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from graphfnd.ingest import limits
+from graphfnd.ingest.source import Options
+from graphfnd.ingest.tables.table import open_table
+from graphfnd.ingest.tables.times import Clock
+from tests.helpers import assert_refused, engagements, load, stories, write
+
+LONG = "1234567890123456789"
+MAY_31 = int(datetime(2024, 5, 31, 14, 30, tzinfo=UTC).timestamp())
+EXPECTED = {"007": ('He said "no", twice', "fake", MAY_31), LONG: ("两行\n文字", "real", None)}
+CLEAN = (
+    f'id,text,label,published_at\n007,"He said ""no"", twice",fake,2024-05-31T14:30:00Z\n{LONG},"两行\n文字",real,\n'
+)
+ROWS = list(csv.reader(io.StringIO(CLEAN)))
+
+
+def loaded(project):
+    return {id: (story["text"], story["label"], story["published_at"]) for id, story in stories(project).items()}
+
+
+def delimited(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(rows):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Notes on this export"])
+    sheet = book.create_sheet()
+    for row in rows:
+        sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+def parquet(rows):
+    content = io.BytesIO()
+    pl.DataFrame(rows[1:], schema=rows[0], orient="row").write_parquet(content)
+    return content.getvalue()
+
+
+SPELLINGS = {
+    "clean.csv": CLEAN,
+    "windows.CSV": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "semicolons.csv": "sep=;\n" + delimited(ROWS, delimiter=";"),
+    "tabs.tsv": delimited(ROWS, delimiter="\t", quoting=csv.QUOTE_ALL),
+    "titled.csv": delimited(
+        [['Export of "May'], [], [" ID", "Text", "LABEL", "Published At", ""], ROWS[1], [""] * 4, ROWS[2]]
+    ),
+    "joined.csv": delimited([*ROWS[:2], ROWS[0], ROWS[2]]),
+    "numbers.csv": CLEAN.replace("fake", "1.0")
+    .replace("real,", "0,NA")
+    .replace("2024-05-31T14:30:00Z", "31/05/2024 14:30"),
+    "lines.jsonl": "\n".join(json.dumps(dict(zip(ROWS[0], row, strict=True))) for row in ROWS[1:]).replace(
+        f'"{LONG}"', LONG
+    ),
+    "book.xlsx": workbook([["A title"], ROWS[0], [*ROWS[1][:3], datetime(2024, 5, 31, 14, 30)], ROWS[2]]),
+    "columns.parquet": parquet(ROWS),
+}
+
+
+@pytest.mark.parametrize("name", SPELLINGS)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(project, tmp_path, name):
+    assert not project.ingest("table", write(tmp_path / name, SPELLINGS[name])).rejected
+    assert loaded(project) == EXPECTED
+
+
+def test_other_names_labels_and_encodings_can_be_given(project, cli, tmp_path):
+    theirs = CLEAN.replace("id,text", "Nr,Body").replace("fake", "Pants on Fire").replace("real", "TRUE")
+    options = ["--column", "id=Nr", "--column", "text=Body", "--label", "pants on fire=fake", "--label", "true=real"]
+    path = write(tmp_path / "a.csv", theirs.encode("gb18030"))
+    assert cli(project, "ingest", "table", path, *options, "--encoding", "gb18030").exit_code == 0
+    assert loaded(project) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "phrases"),
+    [
+        ("a.csv", "id,text\n1,One\n5.52783E+17,Two\n", ["line 3", "rounded"]),
+        ("a.csv", "id,text\n552783238415265000,One\n552783238415266000,Two\n", ["line 2", "rounded"]),
+        ("a.xlsx", workbook([["id", "text"], [int(LONG), "One"]]), ["row 2", "rounded"]),
+        ("a.parquet", parquet([["id", "text"], [float(LONG), "One"]]), ["row 1", "rounded"]),
+        ("a.csv", "id,text,published_at\n1,One,01/02/2024\n", ["line 2", "--day-first"]),
+        ("a.csv", "key,text\n1,One\n", ["no column called id", "--column id=NAME"]),
+        ("a.csv", "id,body,label\n1,One,fake\n", ["--column text=NAME"]),
+        ("a.csv", "id,text,Text\n1,One,Two\n", ["two columns"]),
+        ("a.csv", 'id,text\n1,"One\n2,Two\n', ["line 2", "quote"]),
+        ("a.csv", "id,text\n1,Café\n".encode("cp1252"), ["--encoding"]),
+        ("a.csv", "id,text\n1,One\n".encode("utf-16"), ["--encoding"]),
+        ("a.csv", "id,text,label\n1,One,true\n", ["line 2", "--label"]),
+        ("a.csv", "id,text\n1," + "x" * (limits.MAX_FIELD_CHARACTERS + 1), ["line 2", "characters"]),
+        ("a.csv", "", ["empty"]),
+        ("a.xlsx", "id,text\n", ["xlsx"]),
+        ("a.parquet", "id,text\n", ["Parquet"]),
+    ],
+    ids=lambda value: value[-1] if isinstance(value, list) else "",
+)
+def test_an_unusable_file_is_refused_with_its_cause(project, cli, tmp_path, name, content, phrases):
+    assert_refused(cli(project, "ingest", "table", write(tmp_path / name, content)), name, *phrases)
+    assert not stories(project)
+
+
+def test_bad_rows_are_listed_by_line_and_the_rest_loads(project, tmp_path):
+    rows = 'id,text,label,published_at\n1,"Two\nlines",,\n,No id,,\n3,Odd,maybe,\n4,Late,,someday\n5,Too,many,,fields\n6,Short\n'
+    report = project.ingest("table", write(tmp_path / "a.csv", rows))
+    assert sorted(place[-1] for place, _ in report.rejected) == ["4", "5", "6", "7"]
+    assert list(stories(project)) == ["1", "6"]
+    assert pl.read_csv(report.rejected_file).height == 4
+
+
+def test_quotes_in_a_tab_separated_dump_are_plain_characters(project, tmp_path):
+    project.ingest("table", write(tmp_path / "a.tsv", 'id\ttext\n1\t"No," she said\n2\tFine\n'))
+    assert stories(project)["1"]["text"] == '"No," she said'
+
+
+def test_an_unrelated_story_with_a_taken_id_is_kept_out_with_its_engagements(project):
+    load(project, [{"id": "1", "text": "The harbour bridge is closed for repairs"}])
+    other = (
+        [{"id": "1", "text": "A singer has married in secret", "label": "fake"}],
+        [{"news_id": "1", "user_id": "fan"}],
+    )
+    assert "--namespace" in load(project, *other).rejected[0].reason
+    assert not engagements(project) and stories(project)["1"]["label"] is None
+    edited = load(project, [{"id": "1", "text": "The harbour bridge is closed for urgent repairs", "label": "real"}])
+    assert not edited.rejected and edited.conflicts and stories(project)["1"]["label"] == "real"
+
+
+def test_engagements_without_post_ids_merge_on_user_kind_and_time(project):
+    share = {"news_id": "1", "user_id": "007", "kind": "Retweet"}
+    load(project, engagements=[share, share, share | {"at": MAY_31}, share | {"kind": "comment"}])
+    assert sorted((row["user"], row["kind"], row["at"] or 0) for row in engagements(project)) == [
+        ("own:007", "reply", 0),
+        ("own:007", "repost", 0),
+        ("own:007", "repost", MAY_31),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-05-31 16:30",
+        "2024-05-31T10:00:00.250-04:30",
+        "2024/5/31 4:30 PM",
+        "31.05.24 16:30",
+        "2024年5月31日 16:30",
+        "Fri May 31 14:30:00 +0000 2024",
+        "Fri, 31 May 2024 14:30:00 GMT",
+        "May 31, 2024 4:30pm",
+        "20240531163000",
+        str(MAY_31),
+        f"{MAY_31}000",
+        f"{MAY_31}.4",
+    ],
+)
+def test_times_in_any_spelling(text):
+    assert Clock("Europe/Berlin", day_first=True).read(pl.Series([text, None])).to_list() == [MAY_31, None]
+
+
+@pytest.mark.parametrize("text", ["2024-13-01", "31/02/2024", "soon", "14:30", "May 31 2024 14:30 IST", "-5", "inf"])
+def test_what_is_not_a_time_is_not_guessed(text):
+    assert Clock(day_first=True).read(pl.Series([text])).to_list() == [None]
+
+
+def test_spreadsheet_serial_days(project, tmp_path):
+    project.ingest("table", write(tmp_path / "a.csv", "id,text,published_at\n1,One,45443.6041666667\n"))
+    assert stories(project)["1"]["published_at"] == MAY_31
+
+
+_CELLS = st.text(st.sampled_from("ab,;\t|\"' \n两"), max_size=8).map(lambda text: f"[{text}]")
+
+
+@given(
+    st.lists(st.tuples(_CELLS, _CELLS), min_size=1, max_size=5),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_whatever_the_csv_module_writes_is_read_back(tmp_path, rows, separator, ending):
+    path = write(tmp_path / "a.csv", delimited([("id", "text"), *rows], delimiter=separator, lineterminator=ending))
+    with open_table(path, ["id", "text"], ["id"], Options(), pytest.fail) as table:
+        assert [row for part in table.parts() for row in part.select("id", "text").rows()] == rows

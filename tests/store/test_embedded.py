@@ -1,0 +1,99 @@
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+from graphfnd import Project
+from graphfnd.errors import StoreError
+from tests import crashes
+from tests.helpers import contents, load, load_sample, sample, stories
+
+
+def test_reading_creates_nothing(tmp_path):
+    assert Project(tmp_path / "absent").stats()["news"] == 0
+    assert not (tmp_path / "absent").exists()
+
+
+def test_verdicts_outlive_the_engines_file(project):
+    load_sample(project)
+    project.label("sample-230", "fake", by="ann")
+    before = contents(project)
+    (project.folder / "graph.lbug").write_bytes(b"damaged" * 1000)
+    with pytest.raises(StoreError, match="move it away"):
+        project.stats()
+    (project.folder / "graph.lbug").unlink()
+    assert stories(project)["sample-230"]["label"] == "fake"
+    load_sample(project)
+    assert contents(project) == before
+
+
+def test_a_torn_journal_line_is_dropped_and_the_next_verdict_is_kept(project):
+    load(project, [{"id": "1", "text": "One"}, {"id": "2", "text": "Two"}])
+    project.label("1", "fake")
+    with (project.folder / "verdicts.jsonl").open("a") as journal:
+        journal.write('{"version": 1, "verdicts": [{"key": "ab')
+    project.label("2", "real")
+    (project.folder / "graph.lbug").unlink()
+    assert {id: story["label"] for id, story in stories(project).items()} == {"1": "fake", "2": "real"}
+
+
+def test_a_verdict_does_not_wait_for_a_long_reader(project):
+    load(project, [{"id": "1", "text": "One"}])
+    with Project(project.folder).store.reading():
+        project.label("1", "fake")
+        assert project.story("1")["label"] == "fake"
+        assert project.triage(status="fake")["total"] == 1
+    assert stories(project)["1"]["label"] == "fake"
+
+
+def test_a_reader_never_sees_half_a_write(project):
+    load(project, [{"id": "first", "text": "Words"}])
+    writer = threading.Thread(target=load, args=[Project(project.folder), *sample()])
+    writer.start()
+    seen = set()
+    while writer.is_alive():
+        stats = project.stats()
+        seen.add((stats["news"], stats["users"]))
+        time.sleep(0.01)
+    assert seen and seen <= {(1, 0), (241, sample()[1]["user_id"].n_unique())}
+
+
+def test_a_failed_bulk_load_leaves_the_graph_as_it_was(project):
+    load_sample(project)
+    before = contents(project)
+    with pytest.raises(StoreError), project.store.writing() as session:
+        edges = session.read_each("read/engagements", ["own:sample-1"])
+        session.load("add-engagements", edges)
+        session.load("add-engagements", edges.with_columns(user="post"))
+    assert contents(project) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets Linux resource limits")
+def test_it_opens_under_an_address_space_limit(project):
+    load_sample(project)
+    command = f"ulimit -v 16000000; exec {sys.executable} -m graphfnd --project {project.folder} stats"
+    assert "240" in subprocess.run(["bash", "-c", command], capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets Linux resource limits")
+def test_a_write_with_no_room_fails_cleanly_and_loses_nothing(project, tmp_path):
+    """A limit on file size fails writes as a full disk does, and needs no privileges."""
+    load(project, [{"id": "1", "text": "One"}])
+    project.label("1", "fake")
+    before = contents(project)
+    sample()[1].write_csv(tmp_path / "engagements.csv")
+    room = (project.folder / "graph.lbug").stat().st_size // 1024
+    ingest = (
+        f"{sys.executable} -m graphfnd --project {project.folder} ingest table --engagements {tmp_path}/engagements.csv"
+    )
+    result = subprocess.run(["bash", "-c", f"ulimit -f {room}; exec {ingest}"], capture_output=True, text=True)
+    assert result.returncode == 1 and "Traceback" not in result.stderr
+    assert contents(project, "verdicts") == {"verdicts": before["verdicts"]}
+    project.ingest("table", engagements=tmp_path / "engagements.csv")
+    assert project.stats()["engagements"] == len(sample()[1])
+
+
+def test_kills_at_random_moments_lose_nothing(tmp_path, encoder):
+    assert crashes.run(tmp_path, kills=8, seed=0, encoder=encoder).total() == 8
