@@ -17,7 +17,7 @@ from graphfnd.store import tables
 # Enough training to tell that a network learns, and no more.
 QUICK = {
     "fusion": {},
-    "mmht": {"epochs": 4, "members": 1, "width": 32},
+    "mmht": {"epochs": 4, "members": 1, "width": 32, "learning_rate": 0.004, "content_dropout": 0.3},
     "adose": {"first_epochs": 3, "round_epochs": 1, "last_epochs": 2, "steps": 10, "width": 32, "learning_rate": 0.003},
 }
 

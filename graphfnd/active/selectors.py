@@ -1,5 +1,6 @@
 """Which stories to label next. A selector ranks all candidates, the most worth labelling first."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -112,8 +113,6 @@ DEFAULT_SELECTOR = "entropy"
 
 
 def _cluster_leaders(candidates: Candidates, weights: Array, ask: Ask) -> Array:
-    import warnings
-
     from sklearn.cluster import KMeans
 
     points = np.hstack([view / _lengths(view)[:, None] for view in candidates.views])
@@ -121,7 +120,10 @@ def _cluster_leaders(candidates: Candidates, weights: Array, ask: Ask) -> Array:
         means = KMeans(min(ask.count, len(points)), max_iter=30, tol=0, random_state=ask.seed).fit(
             points, sample_weight=weights
         )
-    nearest = means.transform(points).argmin(0)
+    nearest = np.zeros(0, int)
+    for distances in means.transform(points).T:
+        distances[nearest] = np.inf
+        nearest = np.append(nearest, distances.argmin())
     return nearest[np.argsort(np.abs(candidates.margins[nearest]), kind="stable")]
 
 

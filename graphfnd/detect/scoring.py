@@ -3,19 +3,25 @@
 import numpy as np
 import polars as pl
 
-from graphfnd.detect.base import thin_evidence
+from graphfnd.detect.base import Detector, thin_evidence
 from graphfnd.detect.models import SavedModel
 from graphfnd.encode.encoders import Encoders
 from graphfnd.graph import NO_DOMAIN, Array, Graph
+from graphfnd.progress import track
 from graphfnd.records import headline
+from graphfnd.workers import spread
 
 LITTLE_EVIDENCE = "little evidence"
 NEW_DOMAIN = "no labels in this domain"
 
+_STORIES_PER_TASK = 8192
+
 
 def score_table(graph: Graph, rows: Array, model: SavedModel, encoders: Encoders) -> pl.DataFrame:
     rows = graph.shuffled(rows, seed=0)
-    p_fake = model.detector.score(graph, rows, encoders)
+    parts = [rows[start : start + _STORIES_PER_TASK] for start in range(0, len(rows), _STORIES_PER_TASK)]
+    scored = spread(_score, parts, model.detector, graph, encoders.on_worker(), address=encoders.ray)
+    p_fake = np.concatenate([np.zeros(0), *track(scored, "Scoring", "parts", len(parts))])
     table = graph.stories[rows].select(
         "id",
         pl.col("domain").replace(NO_DOMAIN, None),
@@ -28,6 +34,10 @@ def score_table(graph: Graph, rows: Array, model: SavedModel, encoders: Encoders
         engagements="engagements",
     )
     return table.sort("p_fake", descending=True, maintain_order=True)
+
+
+def _score(rows: Array, detector: Detector, graph: Graph, encoders: Encoders) -> Array:
+    return detector.score(graph, rows, encoders)
 
 
 def cautions(graph: Graph, rows: Array, model: SavedModel) -> pl.Series:

@@ -20,8 +20,8 @@ class FusionSettings(Struct, frozen=True, forbid_unknown_fields=True):
     sharer_ridge: Positive = 0.3
     own_domain: Annotated[float, Meta(ge=0, le=100)] = 1.0
     target_weight: Positive = 4.0
-    meaning_scale: Positive = 0.5
-    picture_scale: Positive = 0.5
+    meaning_scale: Positive = 0.7
+    picture_scale: Positive = 0.9
     pull: Positive = 2.0
 
     def __post_init__(self) -> None:

@@ -1,0 +1,115 @@
+import numpy as np
+import polars as pl
+import pytest
+from scipy import sparse
+from scipy.special import expit
+
+from graphfnd import sample as made_up
+from graphfnd.detect.base import Goal
+from graphfnd.detect.fusion import guest, ridge
+from graphfnd.detect.fusion.plan import Plan
+from graphfnd.detect.fusion.settings import FusionSettings
+from graphfnd.detect.registry import settings_for
+from graphfnd.evaluate.metrics import measure
+from tests.helpers import QUICK, load, load_sample, sample
+
+
+def test_the_ridge_solver_agrees_with_solving_each_fit_directly(project, monkeypatch):
+    monkeypatch.setattr(ridge, "_TOLERANCE", 1e-6)
+    load_sample(project)
+    plan = Plan.make(project.graph(), FusionSettings(), Goal(target="storms"))
+    x = np.random.default_rng(0).standard_normal((200, 30), np.float32) / 6
+    solution = ridge.solve({"dense": x[:, :10], "sparse": sparse.csr_array(x[:, 10:])}, plan, ridge=0.7, own=2)
+    pairing = 1 + 2 * (plan.domains[:, None] == plan.domains)
+    for fit, trains in enumerate(plan.trains.T):
+        kernel = ((x @ x.T + ridge._INTERCEPT**2) * pairing + np.diag(0.7 / plan.weights))[trains][:, trains]
+        duals = np.linalg.solve(kernel, plan.signs[trains] - plan.signs[trains].mean())
+        np.testing.assert_allclose(
+            sum(solution.scores.values())[:, fit], (x @ x.T * pairing)[:, trains] @ duals, atol=1e-3
+        )
+
+
+def test_random_labels_validate_at_chance(project):
+    news, shares = sample()
+    load(project, news.with_columns(pl.col("label").shuffle(0)), shares)
+    assert project.train().figures.auc.iloc[0] < 0.6
+
+
+def test_scores_are_calibrated_and_beat_each_kind_of_evidence_alone(project):
+    news, shares = made_up.make(stories=2400, users=3000, sharers=4, seed=2)
+    load(project, news.with_columns(label=pl.when(pl.int_range(pl.len()) % 2 == 0).then("label")), shares)
+    figures = {}
+    for experts in ("wording", "sharers", FusionSettings().experts):
+        project.train(settings={"experts": experts})
+        found = project.detect()
+        figures[experts] = measure(
+            found.id.map(dict(news.select("id", pl.col("label") == "fake").rows())).to_numpy(), found.p_fake.to_numpy()
+        )
+    *alone, fused = figures.values()
+    assert fused["calibration_error"] < 0.04 and fused["auc"] > max(single["auc"] for single in alone)
+
+
+def test_an_explanation_adds_up_and_counts_each_sharers_record(project):
+    truth = load_sample(project)
+    project.train()
+    found, shares = project.detect().set_index("id"), sample()[1].to_pandas()
+    for id in ("sample-205", "sample-222"):
+        explained = project.explain(id)
+        assert expit(sum(part["log_odds"] for part in explained["experts"])) == pytest.approx(found.p_fake[id])
+        assert {"wording", "meaning", "sharers", "cascade", "replies", "base rate"} < {
+            part["expert"] for part in explained["experts"]
+        }
+        assert explained["sharers"] and explained["nearest"]["label"] == truth[explained["nearest"]["id"]]
+        for sharer in explained["sharers"]:
+            shared = set(shares.news_id[shares.user_id == sharer["id"]])
+            checked = [truth[other] for other in shared - set(found.index)]
+            assert id in shared and (sharer["fake"], sharer["real"]) == (checked.count("fake"), checked.count("real"))
+            assert {story["id"] for story in sharer["stories"]} <= shared
+    assert project.explain("sample-3")["nearest"]["id"] != "sample-3"
+
+
+def test_a_field_that_only_one_class_has_is_left_out(new_project):
+    news = sample()[0].with_columns(pl.col("text", "title").shuffle(0))
+    authors = news.filter(label="fake").select(news_id="id", user_id=pl.format("author-{}", pl.int_range(pl.len()) % 7))
+    with_authors, without = new_project(), new_project()
+    load(with_authors, news, authors)
+    load(without, news)
+    report = with_authors.train()
+    assert "100% of fake and 0% of real stories come with sharers" in report.notes[0]
+    assert (
+        report.figures.auc.iloc[0] == pytest.approx(without.train().figures.auc.iloc[0])
+        and report.figures.auc.iloc[0] < 0.65
+    )
+
+
+def test_a_domain_where_nothing_carries_over_gets_no_confidence(project):
+    words = {
+        ("a", "fake"): "red",
+        ("a", "real"): "blue",
+        ("b", "fake"): "blue",
+        ("b", "real"): "red",
+        ("c", None): "red",
+    }
+    news = [
+        {
+            "id": f"{domain}{label}{number}",
+            "domain": domain,
+            "label": label,
+            "text": f"All is {word} in the {letters} district today",
+        }
+        for (domain, label), word in words.items()
+        for number, letters in enumerate(one + two for one in "klmnop" for two in "qrstu")
+    ]
+    load(project, [*news, {"id": "known", "domain": "a", "text": "All is red in the northern district today"}])
+    project.train(settings={"experts": "wording"})
+    found = project.detect()
+    assert found.p_fake[found.domain == "a"].item() > 0.85 and found.p_fake[found.domain == "c"].between(0.3, 0.7).all()
+
+
+def test_the_networks_can_join_as_experts(project, monkeypatch):
+    quick = lambda name, _, changes: settings_for(name, None, QUICK[name] | changes)  # noqa: E731
+    monkeypatch.setattr(guest, "settings_for", quick)
+    load_sample(project)
+    project.train(settings={"experts": "mmht+adose", "folds": 2})
+    weights = {part["expert"]: part["log_odds"] for part in project.explain("sample-210")["experts"]}
+    assert weights["mmht"] and weights["adose"] and project.models().auc[0] > 0.75

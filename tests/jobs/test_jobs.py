@@ -1,0 +1,199 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import polars as pl
+import pytest
+
+from graphfnd.errors import InputError
+from graphfnd.jobs import cron, webhook
+from graphfnd.store.runs import Run
+from tests.helpers import assert_refused, configure, load_sample, sample, stories, write
+
+JOB = "[jobs.daily]\ninbox = 'inbox'\nsettle_seconds = 0\n"
+LURID = "They do not want you to know this. No newspaper dares to print it. Share this before it gets deleted!"
+
+
+def trained(project, settings=JOB, **options):
+    truth = load_sample(project, **options)
+    project.train()
+    return configure(project, settings), truth
+
+
+@pytest.fixture
+def receiver(monkeypatch):
+    """A webhook on loopback that answers with the statuses put in `answers`, and then with 200."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            status = server.answers.pop(0) if server.answers else 200
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.calls.append((status, self.headers["Idempotency-Key"], body))
+            self.send_response(status)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    server.answers, server.calls = [], []
+    monkeypatch.setenv("HOOK", f"http://127.0.0.1:{server.server_port}/s3cret")
+    monkeypatch.setattr(webhook, "WAITS", (0, 0, 0))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield server
+    server.shutdown()
+
+
+def test_a_job_ingests_scores_only_what_changed_and_reports(either, cli):
+    project, _ = trained(either)
+    assert project.run_job("daily").counts["scored"] == 40
+    assert project.run_job("daily").counts["scored"] == 0
+
+    inbox = project.folder / "inbox"
+    write(inbox / "a-shares.csv", "news_id,user_id\nnew,account-0\nsample-230,account-2\n")
+    write(inbox / "b-news.csv", f"id,title,text,domain,url\nnew,=<script>,{LURID},health,javascript:x\n")
+    write(inbox / "broken.csv", "what,is\nthis,file\n")
+    result = cli(project, "job", "run", "daily", "--format", "json")
+    run = json.loads(result.stdout)
+    assert (result.exit_code, run["status"], run["files"], run["scored"]) == (3, "partial", 2, 2)
+    assert sorted(path.name for path in inbox.iterdir()) == ["done", "failed"]
+    assert "no column called id" in next(inbox.glob("failed/*.reason.txt")).read_text()
+
+    ranked = pl.read_csv(project.folder / "reports/daily-latest.csv")
+    assert ranked.height == 41 and ranked["p_fake"].is_sorted(descending=True)
+    new = ranked.filter(id="new").row(0, named=True)
+    assert (new["run"], new["model"], new["headline"]) == (
+        run["run"],
+        project.saved_models.current_name(),
+        "'=<script>",
+    )
+    assert new["p_fake"] == pytest.approx(project.detect().set_index("id").p_fake["new"], abs=1e-5)
+    html = (project.folder / "reports/daily-latest.html").read_text()
+    assert html.count("Why:") == 20 and "<script>" not in html and "javascript:" not in html
+    history = project.job_history()
+    assert history.status.tolist() == ["partial", "ok", "ok"] and "broken.csv" in history.error[0]
+
+    project.train(seed=1)
+    assert project.run_job("daily").counts["scored"] == 41
+
+
+def test_a_file_still_being_written_waits(project):
+    project, _ = trained(project, JOB.replace("= 0", "= 60"))
+    fresh, held = (
+        write(project.folder / f"inbox/{name}.csv", f"id,text\n{name},Half a sen") for name in ("fresh", "held")
+    )
+    with held.open("a"):
+        os.utime(held, (0, 0))
+        assert project.run_job("daily").counts["files"] == 0
+    project.run_job("daily")
+    assert "held" in stories(project) and "fresh" not in stories(project) and fresh.exists()
+
+
+def test_a_story_alerts_once_and_a_failed_alert_is_retried_with_its_key(either, receiver):
+    project, _ = trained(either, JOB + "webhook = { url_env = 'HOOK', threshold = 0.9 }\n")
+    receiver.answers += [500, 200, 503, 503, 503]
+    failed = project.run_job("daily")
+    assert (failed.status, failed.counts["alerts"]) == ("partial", 1)
+    assert project.run_job("daily").status == "ok"
+    project.train(seed=1)
+    before = len(receiver.calls)
+    project.rollback()
+    project.run_job("daily")
+    assert len(receiver.calls) == before
+
+    found = project.detect()
+    assert sorted(body["id"] for status, _, body in receiver.calls if status == 200) == sorted(
+        found.id[found.p_fake >= 0.9]
+    )
+    assert len({(key, body["id"]) for _, key, body in receiver.calls}) == (found.p_fake >= 0.9).sum()
+    assert "s3cret" not in project.job_history().to_csv()
+
+
+@pytest.mark.parametrize("is_better", [True, False])
+def test_a_retrained_model_becomes_current_only_if_no_worse(project, is_better):
+    project, truth = trained(project, JOB + "retrain_after = 100\n", unlabelled=pl.int_range(pl.len()) >= 24)
+    first, opposite = project.saved_models.current_name(), {"fake": "real", "real": "fake"}
+    if not is_better:
+        spoiled = sample()[0][124:].select("id", pl.col("label").replace(opposite))
+        project.ingest("table", write(project.folder / "spoiled.csv", spoiled.write_csv()))
+    verdicts = [f"sample-{number},{truth[f'sample-{number}']}\n" for number in range(24, 124)]
+    project.label(write(project.folder / "some.csv", "id,label\n" + "".join(verdicts[:99])))
+    assert project.run_job("daily").retraining is None
+    project.label(write(project.folder / "all.csv", "id,label\n" + "".join(verdicts)))
+    assert "50 held-back verdicts" in project.run_job("daily").retraining
+    assert (project.saved_models.current_name() != first) == is_better
+    assert project.run_job("daily").retraining is None
+    if is_better:
+        assert project.rollback() == first
+
+
+def test_runs_never_overlap_and_a_killed_holder_lets_go(either, cli):
+    project, _ = trained(either)
+    hold = """
+import sys, time, graphfnd.jobs.running as running
+running._steps = lambda *_: print("holding", flush=True) or time.sleep(600)
+__import__("graphfnd").Project(sys.argv[1]).run_job("daily")
+"""
+    with subprocess.Popen([sys.executable, "-c", hold, project.folder], stdout=subprocess.PIPE) as holder:
+        try:
+            assert holder.stdout.readline()
+            assert cli(project, "job", "run", "daily").exit_code == 4
+        finally:
+            holder.kill()
+    assert cli(project, "job", "run", "daily").exit_code == 0
+    assert project.job_history().status.tolist() == ["ok", "crashed"]
+
+
+def test_failures_are_recorded_and_settings_are_checked(project, cli):
+    project = configure(project, JOB)
+    assert_refused(cli(project, "job", "run", "daily"), "graphfnd train")
+    assert project.job_history().status.tolist() == ["failed"]
+    assert_refused(cli(project, "job", "run", "weekly"), "daily")
+    write(project.folder / "graphfnd.toml", "[jobs.daily]\ninbux = 'x'\n")
+    assert_refused(cli(project, "job", "run", "daily"), "graphfnd.toml", "inbux")
+
+
+def test_the_scheduler_catches_up_once_and_stops_on_sigterm(project):
+    far_off = (datetime.now(UTC).hour + 12) % 24
+    project, _ = trained(project, JOB + f"cron = '0 {far_off} * * *'\n")
+    with project.store.writing() as session:
+        Run("job", "daily", started_at=time.time() - 5 * 86_400).save(session, {})
+    command = [sys.executable, "-m", "graphfnd", "--project", project.folder, "schedule"]
+    for catches_up in (True, False):
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as scheduler:
+            assert (f"{far_off:02}:00" not in scheduler.stderr.readline()) == catches_up
+            while len(project.job_history()) < 2 and scheduler.poll() is None:
+                time.sleep(0.05)
+            scheduler.send_signal(signal.SIGTERM)
+            assert scheduler.wait(120) == 0
+        assert project.job_history().status.tolist() == ["ok", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("expression", "days"),
+    [
+        ("0 6 * * 0", [7, 14, 21]),
+        ("0 6 * * 7", [7, 14, 21]),
+        ("0 6 * * 1-5", [1, 2, 3, 4, 5, 8]),
+        ("0 6 * * FRI-SUN", [5, 6, 7, 12]),
+        ("0 6 * * */3", [3, 6, 7, 10]),
+        ("0 6 10 * 1", [1, 8, 10, 15]),
+    ],
+)
+def test_cron_expressions_mean_what_they_mean_to_cron(expression, days):
+    trigger, now = cron.trigger(expression, "America/New_York"), datetime(2024, 1, 1, tzinfo=UTC)  # a Monday
+    for day in days:
+        assert trigger.get_next_fire_time(None, now) == datetime(2024, 1, day, 11, tzinfo=UTC)
+        now = datetime(2024, 1, day, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("expression", ["daily", "61 * * * *", "0 6 * * 8", "0 6 * * someday"])
+def test_a_bad_cron_expression_is_refused(expression):
+    with pytest.raises(InputError, match="five fields"):
+        cron.trigger(expression, "UTC")
