@@ -18,6 +18,8 @@ def cluster():
         import ray
         from ray.cluster_utils import Cluster
 
+        # The dashboard's process asks cloud metadata addresses where it runs, even with usage statistics off.
+        patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
         node = {"num_cpus": 1, "object_store_memory": 200 << 20, "node_ip_address": "127.0.0.1"}
         cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
         cluster.add_node(**node)

@@ -59,7 +59,7 @@ class Experiment:
             for scenario in scenarios
             if (missing := [name for name in (*self.strategies, MAJORITY) if name not in results[scenario]])
         ]
-        finished = spread(_scenario, tasks, self, graph, encoders.on_worker(), address=encoders.ray)
+        finished = spread(self.scenario, tasks, graph, encoders.on_worker(), address=encoders.ray)
         for (target, seed, _), result in track(zip(tasks, finished, strict=True), "Scenarios", "scenarios", len(tasks)):
             results[target, seed] |= result
             write_text(saved[target, seed], json.dumps(results[target, seed]))
@@ -69,6 +69,45 @@ class Experiment:
             for name in (*self.strategies, MAJORITY)
             for point in result[name]
         )
+
+    def scenario(
+        self, task: tuple[str, int, list[str]], graph: Graph, encoders: Encoders
+    ) -> dict[str, list[dict[str, Any]]]:
+        """One target and seed. Every strategy starts from the same model."""
+        target, seed, strategies = task
+        rows = self.rows
+        # As in the paper: a random 70/30 split of every domain, with copies allowed on both sides.
+        trains, tests = split_off(graph, rows, _TEST_SHARE, seed, copies_together=False)
+        sources, pool = trains[graph.domains[trains] != target], trains[graph.domains[trains] == target]
+        tests = tests[graph.domains[tests] == target]
+        total = max(self.rounds, round(self.budget * len(pool)))
+        if self.on_validation:
+            pool, tests = split_off(graph, pool, _TEST_SHARE, seed, copies_together=False)
+        if total > len(pool) or not len(tests):
+            raise InputError(f"{target} has too few stories for {self.rounds} rounds. Leave it out with --domain.")
+        unseen = graph.labelled_only(sources)
+        require_labels(unseen)
+        # The split was stratified, so its order must be drawn again without the labels.
+        pool = unseen.shuffled(pool, seed)
+
+        def point(number: int, labels: int, p_fake: Array) -> dict[str, Any]:
+            figures = measure(graph.labels[tests], p_fake)
+            return {"round": number, "labels": labels} | {name: figures[name] for name in FIGURES}
+
+        majority = np.full(len(tests), graph.labels[pool].mean())
+        results = {MAJORITY: [point(number, 0, majority) for number in range(self.rounds + 1)]}
+        start = detector_class(self.model).learner(unseen, self.settings, Goal(seed, target, pool), encoders, tests)
+        before = point(0, 0, start.candidates(tests).p_fake)
+        for name in (name for name in strategies if name != MAJORITY):
+            learner, revealed, results[name] = start.fork(), np.zeros(0, int), [before]
+            for number in range(1, self.rounds + 1):
+                count = total * number // self.rounds - len(revealed)
+                remaining = pool[~np.isin(pool, revealed)]
+                ranking = SELECTORS[name](learner.candidates(remaining), Ask(count, seed + number, self.widen))
+                revealed = np.r_[revealed, remaining[ranking[:count]]]
+                learner.learn(graph.labelled_only(np.r_[sources, revealed]), last=number == self.rounds)
+                results[name].append(point(number, len(revealed), learner.candidates(tests).p_fake))
+        return results
 
     def _fingerprint(self, graph: Graph) -> str:
         choices = [
@@ -96,44 +135,3 @@ def summarise(points: pl.DataFrame) -> pl.DataFrame:
     )
     by_target = ends.pivot("target", index="strategy", values="accuracy", aggregate_function="mean")
     return overall.join(by_target, on="strategy").sort("accuracy", "strategy", descending=[True, False])
-
-
-def _scenario(
-    task: tuple[str, int, list[str]], experiment: Experiment, graph: Graph, encoders: Encoders
-) -> dict[str, list[dict[str, Any]]]:
-    target, seed, strategies = task
-    rows = experiment.rows
-    # As in the paper: a random 70/30 split of every domain, with copies allowed on both sides.
-    trains, tests = split_off(graph, rows, _TEST_SHARE, seed, copies_together=False)
-    sources, pool = trains[graph.domains[trains] != target], trains[graph.domains[trains] == target]
-    tests = tests[graph.domains[tests] == target]
-    total = max(experiment.rounds, round(experiment.budget * len(pool)))
-    if experiment.on_validation:
-        pool, tests = split_off(graph, pool, _TEST_SHARE, seed, copies_together=False)
-    if total > len(pool) or not len(tests):
-        raise InputError(f"{target} has too few stories for {experiment.rounds} rounds. Leave it out with --domain.")
-    unseen = graph.labelled_only(sources)
-    require_labels(unseen)
-    # The split was stratified, so its order must be drawn again without the labels.
-    pool = unseen.shuffled(pool, seed)
-
-    def point(number: int, labels: int, p_fake: Array) -> dict[str, Any]:
-        figures = measure(graph.labels[tests], p_fake)
-        return {"round": number, "labels": labels} | {name: figures[name] for name in FIGURES}
-
-    majority = np.full(len(tests), graph.labels[pool].mean())
-    results = {MAJORITY: [point(number, 0, majority) for number in range(experiment.rounds + 1)]}
-    start = detector_class(experiment.model).learner(
-        unseen, experiment.settings, Goal(seed, target, pool), encoders, tests
-    )
-    before = point(0, 0, start.candidates(tests).p_fake)
-    for name in (name for name in strategies if name != MAJORITY):
-        learner, revealed, results[name] = start.fork(), np.zeros(0, int), [before]
-        for number in range(1, experiment.rounds + 1):
-            count = total * number // experiment.rounds - len(revealed)
-            remaining = pool[~np.isin(pool, revealed)]
-            ranking = SELECTORS[name](learner.candidates(remaining), Ask(count, seed + number, experiment.widen))
-            revealed = np.r_[revealed, remaining[ranking[:count]]]
-            learner.learn(graph.labelled_only(np.r_[sources, revealed]), last=number == experiment.rounds)
-            results[name].append(point(number, len(revealed), learner.candidates(tests).p_fake))
-    return results

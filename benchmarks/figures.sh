@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Prints every accuracy figure in docs/figures.md. Usage: benchmarks/figures.sh DATA WORK
+# DATA holds the unpacked public sets; WORK gets a project for each.
+set -euo pipefail
+data=$1 work=$2
+
+on() { echo; echo "== $*"; graphfnd --project "$work/$1" "${@:2}"; }
+
+on fakenewsnet ingest fakenewsnet "$data/fakenewsnet"
+on 2017 ingest fakenewsnet "$data/fakenewsnet-2017"
+on ced ingest weibo "$data/weibo-ced"
+on pheme ingest pheme "$data/pheme-veracity" --images "$data/pheme-images"
+on weibo21 ingest weibo "$data/weibo21"
+on jin ingest weibo "$data/weibo-jin2017" "$data/weibo-mmdfnd-domains"
+
+whole=(--having text --having sharers)
+for set in fakenewsnet 2017 ced; do on $set evaluate --protocol random --seeds 3 "${whole[@]}"; done
+on fakenewsnet evaluate --protocol latest --seeds 3 "${whole[@]}"
+for set in fakenewsnet ced; do on $set evaluate --protocol time --seeds 3 "${whole[@]}"; done
+
+variants=(--model mmht --model=mmht:{mmht-sg,mmht-m,microhd,microhd-v,microhd-d})
+on fakenewsnet evaluate --protocol random --model mmht "${whole[@]}"
+on 2017 evaluate --protocol random "${variants[@]}" "${whole[@]}"
+on fakenewsnet evaluate --protocol random "${variants[@]}" "${whole[@]}" --first-folds 1
+on 2017 evaluate --protocol random --model mmht "${whole[@]}" --first-folds 1 \
+  --preset paper --encoder distilbert/distilgpt2 --set sentences=8
+
+weibo21=(--domain={社会生活,文体娱乐,教育考试,医药健康})
+on pheme experiment --having picture
+on pheme experiment --having picture --strategy lus-mdc --variant no-mefn
+on pheme experiment --having picture --strategy entropy --model fusion
+on weibo21 experiment "${weibo21[@]}" --strategy entropy
+on weibo21 experiment "${weibo21[@]}" --strategy entropy --model fusion
+on jin experiment --domain={社会,娱乐,教育,健康} --strategy entropy

@@ -1,0 +1,82 @@
+"""Ingest against its floor on the embedded engine, and against the usual way to load Neo4j."""
+
+import json
+import os
+import shutil
+
+import ladybug
+import neo4j as driver_library
+import polars as pl
+
+from benchmarks.timing import loaded, report, seconds
+from graphfnd import Project
+from graphfnd.store import queries, tables
+from tests import neo4j_server
+
+_COPIED = {"News": "MATCH (n:News) RETURN n.*", "User": "MATCH (u:User) RETURN u.*"}
+_MERGE = """
+UNWIND $rows AS row
+MATCH (n:News {key: row.story})
+MERGE (u:User {key: row.user})
+MERGE (u)-[e:ENGAGED {post: row.post}]->(n)
+SET e.parent = row.parent, e.kind = row.kind, e.at = row.at
+"""
+
+
+def embedded(data, scratch):
+    for name in ("fakenewsnet", "pheme-veracity", "weibo-ced"):
+        project = loaded(data, scratch, name)
+        with project.store.reading() as session:
+            finished = {table: session.fetch_untrusted(text, {}, 600).to_arrow() for table, text in _COPIED.items()}
+            finished["ENGAGED"] = _table(session, "engagements").sort("story").to_arrow()
+        ours, floor = [], []
+        for _ in range(3):
+            ours.append(seconds(lambda: Project(scratch / "ours").ingest(name.partition("-")[0], data / name)))  # noqa: B023
+            floor.append(seconds(lambda: _parse(data / name)) + seconds(lambda: _copy(finished, scratch / "bare")))  # noqa: B023
+            shutil.rmtree(scratch / "ours")
+            (scratch / "bare").unlink()
+        report(f"Ingest {name}, embedded", min(ours), "json and a bare COPY", min(floor))
+
+
+def neo4j(data, scratch):
+    """The peer starts from finished rows, and graphfnd from the files."""
+    with loaded(data, scratch, "fakenewsnet").store.reading() as session:
+        stories, engagements = _table(session, "stories"), _table(session, "engagements").sort("story")
+    with neo4j_server.running() as server:
+        os.environ["NEO4J_PASSWORD"] = server.password
+        with Project(scratch / "on-server", server.uri) as project:
+            ours = seconds(lambda: project.ingest("fakenewsnet", data / "fakenewsnet"))
+
+    def merge():
+        with driver_library.GraphDatabase.driver(server.uri, auth=("neo4j", server.password)) as driver:
+            for statement in queries.statements("schema/neo4j"):
+                driver.execute_query(statement)
+            for rows, text in (
+                (stories, "UNWIND $rows AS row MERGE (n:News {key: row.key}) SET n += row"),
+                (engagements, _MERGE),
+            ):
+                for part in rows.iter_slices(10_000):
+                    driver.execute_query(text, rows=part.to_dicts())
+
+    with neo4j_server.running() as server:
+        report("Ingest fakenewsnet, Neo4j", ours, "batched UNWIND and MERGE", seconds(merge))
+
+
+def _table(session, wanted):
+    return pl.concat(rows for name, rows in tables.dump(session) if name == wanted)
+
+
+def _parse(folder):
+    for root, _, names in os.walk(folder):
+        for name in names:
+            if name.endswith(".json") and not name.startswith("."):
+                with open(f"{root}/{name}", "rb") as file:  # noqa: PTH123
+                    json.load(file)
+
+
+def _copy(finished, path):
+    with ladybug.Database(path) as database, ladybug.Connection(database) as connection:
+        for statement in queries.statements("schema/ladybug"):
+            connection.execute(statement)
+        for table, rows in finished.items():
+            connection.execute(f"COPY {table} FROM $rows", {"rows": rows})

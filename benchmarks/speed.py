@@ -1,0 +1,34 @@
+"""Each comparison, side by side in one run: `python -m benchmarks.speed DATA [NAME...]`.
+
+DATA holds the unpacked public sets, in folders named as in docs/figures.md.
+"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import desk, encoding, ingest, learning, scale
+
+COMPARISONS = {
+    "ingest": ingest.embedded,
+    "ingest-neo4j": ingest.neo4j,
+    "text": encoding.text,
+    "images": encoding.images,
+    "mmht": learning.mmht,
+    "adose": learning.adose,
+    "selection": learning.selection,
+    "fusion": learning.fusion,
+    "queries": scale.queries,
+    "desk": desk.latency,
+    "commands": scale.commands,
+    "ma-2016": scale.ma_2016,
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(COMPARISONS):
+        sys.exit(f"Usage: make bench DATA=FOLDER [ONLY='NAME...'], with names from: {' '.join(COMPARISONS)}")
+    os.environ.pop("GRAPHFND_NEO4J_URI", None)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[2:] or COMPARISONS:
+            COMPARISONS[name](Path(sys.argv[1]).absolute(), Path(scratch))
