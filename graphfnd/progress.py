@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,6 +14,7 @@ T = TypeVar("T")
 
 log = logging.getLogger("graphfnd")
 
+_SECONDS_BETWEEN_LINES = 15
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 
 
@@ -26,24 +28,22 @@ def reported_to(listener: Callable[[str], None]) -> Iterator[None]:
         _listener.reset(token)
 
 
-def track(items: Iterable[T], what: str, unit: str = "it", total: int | None = None) -> Iterable[T]:
-    """Show a bar once the work has taken a few seconds; in a log file, a rare line."""
+def track(items: Iterable[T], what: str, unit: str, total: int | None = None) -> Iterable[T]:
+    """A bar on a terminal once the work has taken a second; elsewhere, a line now and then."""
+    total = len(items) if isinstance(items, Sized) else total
     if listener := _listener.get():
-        return _reported(items, what, len(items) if isinstance(items, Sized) else total, listener)
-    live = sys.stderr.isatty()
-    return tqdm(
-        items,
-        desc=what,
-        unit=f" {unit}",
-        total=total,
-        leave=False,
-        delay=1 if live else 15,
-        mininterval=0.2 if live else 15,
-        maxinterval=30,
-    )
+        return _reported(items, what, unit, total, listener, every=0)
+    if sys.stderr.isatty():
+        return tqdm(items, desc=what, unit=f" {unit}", total=total, leave=False, delay=1)
+    return _reported(items, what, unit, total, log.info, _SECONDS_BETWEEN_LINES)
 
 
-def _reported(items: Iterable[T], what: str, total: int | None, listener: Callable[[str], None]) -> Iterator[T]:
+def _reported(
+    items: Iterable[T], what: str, unit: str, total: int | None, listener: Callable[[str], None], every: float
+) -> Iterator[T]:
+    due = time.monotonic() + every
     for number, item in enumerate(items, 1):
-        listener(f"{what}: {number} of {total}" if total else what)
+        if time.monotonic() >= due:
+            listener(f"{what}: {number:,}{f' of {total:,}' if total else ''} {unit}")
+            due = time.monotonic() + every
         yield item

@@ -1,4 +1,4 @@
-// Every engagement with these stories, without post ids, which detectors never see.
+// Every engagement with these stories, without post ids, which detectors never see. Suits a whole read.
 // Returns: user text, story text, kind text, at int, text text
 UNWIND $keys AS wanted
 MATCH (u:User)-[e:ENGAGED]->(n:News {key: wanted})

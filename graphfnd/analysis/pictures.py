@@ -66,7 +66,9 @@ def sharer_network(graph: Graph, row: int) -> str:
         | _at(number * 2 * math.pi / len(picked), 215)
         for number, (place, title) in enumerate(zip(picked, titles, strict=True))
     ]
-    return pages.render("drawings/network.svg", users=users, stories=stories, total=len(sharers))
+    return pages.render(
+        "drawings/network.svg", users=users, stories=stories, total=len(sharers), crowded=links[picked].sum() > 150
+    )
 
 
 def spread(times: pl.Series) -> str | None:

@@ -23,7 +23,10 @@ from graphfnd.cli.output import show, show_json
 def select(form: str, **options: Any) -> None:
     """List the stories most worth labelling next."""
     options["params"] = common.typed(options["params"])
-    show(open_project().select(**options), form, hide=("label", "url", "key"), cap=None)
+    batch = open_project().select(**options)
+    if batch.empty:
+        say("Every story there has a label. To try the loop on a labelled set, ingest it with --without-labels DOMAIN.")
+    show(batch, form, hide=("label", "url", "key"), cap=None)
 
 
 @click.command()
@@ -58,7 +61,7 @@ def explain(form: str, **options: Any) -> None:
         show(explained["experts"], form)
         return
     caution = f" ({explained['caution']})" if explained["caution"] else ""
-    click.echo(printable(f"{explained['id']}: {explained['headline'] or '(no text)'}"))
+    click.echo(printable(f"{explained['id']}: {explained['headline'] or '(no text)'}").encode())
     click.echo(f"p_fake {explained['p_fake']:.3f}{caution}, from {explained['model']}\n")
     show(explained["experts"], form)
     say("Positive log-odds point to fake. They add up to the score's.")

@@ -58,6 +58,7 @@ def ingest() -> None:
 
 _ingest_options = stacked(
     click.argument("paths", nargs=-1, metavar="PATH..."),
+    click.option("--without-labels", multiple=True, metavar="DOMAIN", help="Load this domain unlabelled."),
     click.option("--dry-run", is_flag=True, help="Report what would change, and write nothing."),
     format_option,
     project_options,

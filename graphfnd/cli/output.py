@@ -61,7 +61,8 @@ def _table(frame: Any) -> None:
 
     columns = [[printable(column.name), *map(_cell, column.to_list())] for column in frame]
     widths = [max(map(cell_len, cells)) for cells in columns]
-    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
+    is_terminal = sys.stdout.isatty()
+    room = shutil.get_terminal_size().columns if is_terminal else 160
     for place, name in enumerate(frame.columns):
         if name in _PROSE_COLUMNS:
             widths[place] = min(widths[place], max(30, room - (sum(widths) - widths[place]) - 2 * len(widths)))
@@ -70,7 +71,8 @@ def _table(frame: Any) -> None:
         for cell, width, kind in zip(cells, widths, frame.dtypes, strict=True):
             cut = cell if cell_len(cell) <= width else set_cell_size(cell, width - 1) + "…"
             fitted.append(cut.rjust(width) if kind.is_numeric() else set_cell_size(cut, width))
-        click.secho("  ".join(fitted).rstrip(), bold=number == 0)
+        line = "  ".join(fitted).rstrip()
+        _write(f"{click.style(line, bold=True) if is_terminal and not number else line}\n".encode())
 
 
 def _cell(value: Any) -> str:

@@ -36,6 +36,7 @@ class Batcher:
         self._row_count = 0
         self._frames: dict[str, list[pl.DataFrame]] = {table.name: [] for table in fields(Batch)}
         self._bytes = 0
+        self._withheld: set[str] = set()  # the stories whose labels are not wanted
 
     @property
     def is_full(self) -> bool:
@@ -78,8 +79,14 @@ class Batcher:
         rows = self._within_limits(rows)
         if table == "stories":
             rows = self._with_pictures(rows.with_columns(_blank_to_null("title", "text", "url", "image_url")))
+            unwanted = (
+                pl.col("domain")
+                .str.to_lowercase()
+                .is_in([name.lower() for name in self._source.options.without_labels])
+            )
+            self._withheld.update(rows.filter(unwanted)["key"])
         elif table == "verdicts":
-            rows = self._as_verdicts(rows)
+            rows = self._as_verdicts(rows.filter(~pl.col("story").is_in(self._withheld)))
         self._frames[table].append(rows)
         self._bytes += int(rows.estimated_size())
 

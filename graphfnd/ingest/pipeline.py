@@ -103,7 +103,7 @@ def ingest(store: Store, images_folder: Path, request: Request) -> IngestReport:
 
     def flush(session: Session) -> None:
         batch = _without_strangers(session, batcher.take(), source, strangers)
-        merge(session, batch, outcome, request.dry_run)
+        merge(session, _with_one_spelling(session, batch), outcome, request.dry_run)
 
     with tempfile.TemporaryDirectory(prefix="graphfnd-") as scratch:
         try:
@@ -179,6 +179,14 @@ def _without_strangers(session: Session, batch: Batch, source: Source, strangers
         engagements=batch.engagements.filter(known),
         verdicts=batch.verdicts.filter(known),
     )
+
+
+def _with_one_spelling(session: Session, batch: Batch) -> Batch:
+    """`Health` and `health` are one domain, spelled as the graph has it or else as most rows do."""
+    counted = batch.stories["domain"].drop_nulls().value_counts().sort("count", "domain", descending=True)["domain"]
+    names = pl.concat([session.read("read/domains")["name"], counted]).to_frame("name")
+    spellings = names.with_columns(kept=pl.first("name").over(pl.col("name").str.normalize("NFKC").str.to_lowercase()))
+    return replace(batch, stories=batch.stories.with_columns(pl.col("domain").replace(dict(spellings.rows()))))
 
 
 def _related(one: str, other: str) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -30,6 +30,7 @@ class Options:
     day_first: bool | None = None
     encoding: str = "utf-8-sig"
     sheet: str | None = None
+    without_labels: Sequence[str] = ()  # domains
 
 
 class Rejection(NamedTuple):

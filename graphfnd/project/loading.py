@@ -27,7 +27,7 @@ class Loading(ProjectBase):
     ) -> "IngestReport":
         """Load folders, files or archives of `fakenewsnet`, `pheme`, `weibo` or `table` data.
 
-        For tables, `options` are `namespace`, `user_namespace`, `domain`, `columns`, `labels`,
+        `without_labels` lists domains to load unlabelled. For tables, other `options` are `namespace`, `user_namespace`, `domain`, `columns`, `labels`,
         `timezone`, `day_first`, `encoding` and `sheet`.
         """
         from graphfnd.ingest.pipeline import Request, ingest

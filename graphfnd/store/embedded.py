@@ -84,7 +84,7 @@ class EmbeddedStore(Store):
         may_catch_up = True
         while True:
             with self._turn("read"):
-                needs_repair = not self._file.exists() or self._was_interrupted()
+                needs_repair = not self._file.exists() or (may_catch_up and self._was_interrupted())
                 if not needs_repair:
                     with self._open(self._file, read_only=True) as session:
                         self._check_version(session)

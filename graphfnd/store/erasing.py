@@ -12,7 +12,7 @@ def forget(session: Session, user: str) -> int:
     tombstone = pl.DataFrame({"key": [merge.tombstone(user)]})
     session.load("add-forgotten", tombstone.join(session.read("read/forgotten"), on="key", how="anti"))
     touched = session.read_each("read/histories", [user])["story"]
-    others = session.read_each("read/shares", touched.unique()).filter(pl.col("user") != user)
+    others = session.read_each("read/engagements", touched.unique()).filter(pl.col("user") != user)
     stories = session.read_each("read/stories-of", touched.unique()).select("key", *CONTENT)
     stories = stories.join(merge.tally(others), on="key", how="left")
     session.load(

@@ -11,11 +11,13 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from graphfnd.progress import log
 from graphfnd.records import CONTENT, ENGAGEMENTS, PROFILE, STORIES, USERS, Batch, conform
 from graphfnd.store import nodes, verdicts
 from graphfnd.store.base import Session
 
 _STORY_FIELDS = ["domain", *CONTENT]
+_WORTH_ANNOUNCING = 500_000
 _ENGAGEMENT_GAPS = ["parent", "at", "text"]
 
 
@@ -59,6 +61,8 @@ def merge(session: Session, batch: Batch, outcome: Outcome, dry_run: bool = Fals
     if dry_run:
         return
 
+    if engagements.height > _WORTH_ANNOUNCING:
+        log.info(f"Writing {users.height:,} users and {engagements.height:,} engagements.")
     nodes.add_stories(session, stories)
     session.load("set-stories", changed.select("key", *CONTENT, *nodes.TALLIES))
     domains = placed.select(name=pl.col("domain").unique())

@@ -18,7 +18,3 @@ def add_stories(session: Session, stories: pl.DataFrame) -> None:
 
 def add_users(session: Session, users: pl.DataFrame) -> None:
     session.load("add-users", conform(users.with_columns(*key_parts()), {**_NAMED, **PROFILE}))
-
-
-def add_verdicts(session: Session, verdicts: pl.DataFrame) -> None:
-    session.load("add-verdicts", verdicts)

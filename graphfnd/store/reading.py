@@ -16,7 +16,9 @@ def whole_graph(session: Session) -> Graph:
 
 
 def neighbourhood(session: Session, keys: Sequence[str]) -> Graph:
-    return surroundings(session, session.read_each("read/stories-of", keys), session.read_each("read/shares", keys))
+    return surroundings(
+        session, session.read_each("read/stories-of", keys), session.read_each("read/engagements", keys)
+    )
 
 
 def surroundings(session: Session, stories: pl.DataFrame, engagements: pl.DataFrame) -> Graph:

@@ -26,7 +26,7 @@ _WIDE_QUERIES = {
 
 
 class ServerSession(Session):
-    def __init__(self, session: neo4j.Session) -> None:
+    def __init__(self, session: neo4j.Session | neo4j.Transaction) -> None:
         self._session = session
 
     def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
@@ -38,6 +38,7 @@ class ServerSession(Session):
 
     def fetch_untrusted(self, text: str, parameters: Mapping[str, Any], seconds: float) -> pl.DataFrame:
         guard.check(text, parameters)
+        assert isinstance(self._session, neo4j.Session)
         try:
             # Read mode only routes a query; the plan says whether it would write.
             if self._session.run(f"EXPLAIN {text}", dict(parameters)).consume().query_type != "r":
@@ -114,8 +115,8 @@ class ServerStore(Store):
 
     def add_verdicts(self, given: pl.DataFrame) -> None:
         # Under a lock of their own, so that a reviewer does not wait for an ingest.
-        with self._holding("verdicts"), self._connection() as connection:
-            verdicts.apply(ServerSession(connection), given)
+        with self._holding("verdicts"), self._connection() as connection, connection.begin_transaction() as whole:
+            verdicts.apply(ServerSession(whole), given)
 
     def steady(self) -> AbstractContextManager[Session]:
         return self.writing()

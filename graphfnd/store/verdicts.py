@@ -41,11 +41,12 @@ def standing(verdicts: pl.DataFrame, task: str = DEFAULT_TASK, as_of: float = ma
 def apply(session: Session, verdicts: pl.DataFrame) -> None:
     """Add the verdicts that are new, and bring `News.label` up to date for their stories."""
     stories = verdicts["story"].unique()
-    named = stories.to_frame("key")
+    noted = session.read_each("read/labels-of", stories)
     # After the loss of the engine's file, a verdict comes back before its story does.
-    nodes.add_stories(session, named.join(session.read_each("read/story-keys", stories), on="key", how="anti"))
+    nodes.add_stories(session, stories.to_frame("key").join(noted, on="key", how="anti"))
     stored = session.read_each("read/verdicts-of", stories)
     new = verdicts.unique("key").join(stored, on="key", how="anti")
-    nodes.add_verdicts(session, new)
-    labels = named.join(standing(pl.concat([stored, new])), left_on="key", right_on="story", how="left")
-    session.load("set-labels", labels.select("key", "label"))
+    session.load("add-verdicts", new)
+    labels = standing(pl.concat([stored, new])).select("label", key="story")
+    labels = stories.to_frame("key").join(labels, on="key", how="left")
+    session.load("set-labels", labels.join(noted, on=["key", "label"], how="anti", nulls_equal=True))

@@ -181,3 +181,8 @@ def test_ced_and_ma_use_china_time_and_share_accounts(project, tmp_path):
     assert found["zAd"] == ("weibo:78", "zAc", NOON, "真的吗")
     assert found["5600"] == ("weibo:80", "5500", NOON, None)
     assert project.query("common-users").user.tolist() == ["77"]
+
+
+def test_a_domain_can_be_loaded_without_its_labels(project, tmp_path):
+    project.ingest("pheme", layouts.pheme_nine(tmp_path / "data"), without_labels=["storm"])
+    assert labels(project) == {str(BIG): None, "20": "real"}

@@ -189,3 +189,20 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path, rows, separator, 
     path = write(tmp_path / "a.csv", delimited([("id", "text"), *rows], delimiter=separator, lineterminator=ending))
     with open_table(path, ["id", "text"], ["id"], Options(), pytest.fail) as table:
         assert [row for part in table.parts() for row in part.select("id", "text").rows()] == rows
+
+
+def test_a_domain_has_one_spelling(project):
+    load(
+        project,
+        [
+            {"id": str(number), "text": "Words", "domain": name}
+            for number, name in enumerate(["Health", "health", "Health"])
+        ],
+    )
+    load(project, [{"id": "later", "text": "Words", "domain": "ＨＥＡＬＴＨ"}])
+    assert project.domains() == ["Health"]
+
+
+def test_a_header_with_no_rows_is_no_error(project, cli, tmp_path):
+    paths = write(tmp_path / "a.csv", "id,text\n,\n"), "--engagements", write(tmp_path / "b.csv", "news_id,user_id\n")
+    assert cli(project, "ingest", "table", *paths).exit_code == 0

@@ -20,6 +20,7 @@ BASE_RATE = "base rate"
 
 _SHARERS_SHOWN = 8
 _STORIES_SHOWN = 3
+_LEAST_PULL = 0.001
 
 
 def evidence(fusion: "Fusion", graph: Graph, row: int, encoders: Encoders) -> dict[str, Any]:
@@ -55,7 +56,9 @@ def _sharers(fusion: "Fusion", expert: Sharers, reckoning: "Reckoning", rows: Ar
     checked[rows] = 0
     weight = dict(zip(fusion.facts.scores, reckoning.weights[0], strict=False))
     pull = np.sum([weight[name] * terms for name, terms in pairs.terms.items()], axis=0)
-    strongest = [place for place in np.argsort(-np.abs(pull), kind="stable")[:_SHARERS_SHOWN] if pull[place]]
+    strongest = [
+        place for place in np.argsort(-np.abs(pull), kind="stable")[:_SHARERS_SHOWN] if abs(pull[place]) >= _LEAST_PULL
+    ]
     histories = graph.shares[np.flatnonzero(checked)][:, pairs.user[strongest]].toarray().T > 0
     movers = []
     for place, history in zip(strongest, histories, strict=True):

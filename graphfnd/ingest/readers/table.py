@@ -50,6 +50,8 @@ def stories(folder: Folder, source: Source) -> Iterator[Record]:
                 )
             table.refuse_rounded("id")
             clock = Clock.of(table, "published_at", options)
+            if table.is_empty:
+                yield Batch()
             for rows in table.parts():
                 rows = rows.with_columns(map(optional, ("label", "published_at", "image", "url", "domain")))
                 rows = rows.with_columns(
@@ -73,7 +75,7 @@ def engagements(folder: Folder, source: Source) -> Iterator[Record]:
             for column in ("news_id", "user_id", "post_id", "parent_id"):
                 table.refuse_rounded(column)
             clock = Clock.of(table, "at", options)
-            if not table.files:
+            if table.is_empty:
                 yield Batch()
             for rows in table.parts():
                 rows = rows.with_columns(map(optional, ("at", "kind", "post_id", "parent_id")))

@@ -25,6 +25,7 @@ class Table:
     found: set[str]
     ignored: list[str]
     files: list[Path]
+    is_empty: bool  # a header with no rows, as a quiet day's export is
 
     def parts(self) -> Iterator[pl.DataFrame]:
         return (pl.read_ipc(file) for file in self.files)
@@ -87,7 +88,7 @@ def open_table(
             files = _spool(cells, Path(scratch))
         for line, reason in misfits:
             reject(place(path, line), reason)
-        yield Table(path, cells.found, cells.ignored, files)
+        yield Table(path, cells.found, cells.ignored, files, is_empty=not files and not misfits)
 
 
 def read_rows(path: Path, columns: Sequence[str], source: Source) -> list[tuple[Any, ...]]:
@@ -106,6 +107,7 @@ def _spool(cells: Cells, scratch: Path) -> list[Path]:
         trimmed = rows.with_columns(
             cs.string().str.replace_all("\r\n", "\n", literal=True).str.strip_chars().replace("", None)
         )
-        files.append(scratch / f"{number}.arrow")
-        trimmed.filter(pl.any_horizontal(cs.string().is_not_null())).write_ipc(files[-1], compression="lz4")
+        if (filled := trimmed.filter(pl.any_horizontal(cs.string().is_not_null()))).height:
+            files.append(scratch / f"{number}.arrow")
+            filled.write_ipc(files[-1], compression="lz4")
     return files
