@@ -9,8 +9,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import polars as pl
+
 from graphfnd import Project
-from tests.helpers import contents, load_sample, sample, stories
+from graphfnd.store import tables
+from tests.helpers import load_sample, sample, stories
 
 # The imports come first, so that the moment of the kill falls within the work itself.
 CHILD = """
@@ -36,7 +39,9 @@ def _start(folder, kind):
 def _state(folder):
     project = Project(folder)
     scored = {story["id"]: round(story["p_fake"] or -1, 6) for story in project.triage(limit=1000)["stories"]}
-    return contents(project, "stories", "users", "engagements"), stories(project), scored
+    with project.store.reading() as session:
+        parts = [(name, rows) for name, rows in tables.dump(session) if name in ("users", "engagements")]
+    return {name: rows.hash_rows().sort().to_list() for name, rows in parts}, stories(project), scored
 
 
 def run(scratch, kills, seed, encoder=None):
@@ -49,7 +54,10 @@ def run(scratch, kills, seed, encoder=None):
     project.label("sample-239", "real")
     project.train()
     project.select(n=40)  # Fills the cache of vectors, so that no kill is spent on loading the encoder.
-    more = sample()[1].with_columns(user_id=sample()[1]["user_id"] + "-new", post_id=sample()[1]["post_id"] + "-new")
+    # Enough new accounts that the engine takes its bulk path, which recovers differently.
+    more = pl.concat(
+        sample()[1].with_columns(user_id=pl.col("post_id") + f"-{copy}", post_id=None) for copy in range(8)
+    )
     for path in (start / "more.csv", start / "inbox/more.csv"):
         more.write_csv(path)
 

@@ -18,7 +18,7 @@ import psutil
 from graphfnd.errors import BusyError, InputError, StoreError, first_line
 from graphfnd.files import replacing
 from graphfnd.progress import log
-from graphfnd.store import guard, queries, tables, verdicts
+from graphfnd.store import guard, queries, recovery, tables, verdicts
 from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
 from graphfnd.store.journal import Journal
 
@@ -84,7 +84,7 @@ class EmbeddedStore(Store):
         may_catch_up = True
         while True:
             with self._turn("read"):
-                needs_repair = not self._file.exists() or (may_catch_up and self._was_interrupted())
+                needs_repair = not self._file.exists() or bool(recovery.leftovers(self._file))
                 if not needs_repair:
                     with self._open(self._file, read_only=True) as session:
                         self._check_version(session)
@@ -127,24 +127,26 @@ class EmbeddedStore(Store):
 
     def compact(self) -> None:
         """The engine leaves deleted values in its pages, so the graph is copied into a new file."""
-        with (
-            self._turn("write"),
-            replacing(self._file) as draft,
-            self._open(self._file) as old,
-            self._open(draft) as new,
-        ):
-            _create_schema(new)
-            for table, rows in tables.dump(old):
-                tables.load(new, table, rows)
+        with self._turn("write"):
+            self._make_whole()
+            with self._replacement() as new, self._open(self._file, read_only=True) as old:
+                for table, rows in tables.dump(old):
+                    tables.load(new, table, rows)
+
+    @contextmanager
+    def _replacement(self) -> Iterator[Session]:
+        """A new, empty graph that takes the file's place once it is whole."""
+        for abandoned in self._folder.glob(f".*-{self._file.name}*"):
+            abandoned.unlink()
+        with replacing(self._file) as draft, self._open(draft) as session:
+            _create_schema(session)
+            yield session
+            session.execute("CHECKPOINT", {})
 
     @contextmanager
     def _writing(self, patience: float | None) -> Iterator[Session]:
         with self._turn("write", patience):
-            if not self._file.exists():
-                for leftover in self._recovery_files():
-                    leftover.unlink()
-                with replacing(self._file) as draft, self._open(draft) as session:
-                    _create_schema(session)
+            self._make_whole()
             with self._open(self._file) as session:
                 self._check_version(session)
                 if (pending := session.pending_verdicts()) is not None:
@@ -168,10 +170,7 @@ class EmbeddedStore(Store):
     @contextmanager
     def _open(self, path: Path | str, read_only: bool = False) -> Iterator[EmbeddedSession]:
         try:
-            # A kill can tear the log's last, uncommitted record; by default the engine then refuses to open.
-            database = ladybug.Database(
-                path, read_only=read_only, throw_on_wal_replay_failure=False, **_memory_limits()
-            )
+            database = ladybug.Database(path, read_only=read_only, **_memory_limits())
         except RuntimeError as error:
             raise StoreError(
                 f"Cannot open {self._file}: {first_line(error)} If it is damaged, move it away, then restore "
@@ -181,16 +180,22 @@ class EmbeddedStore(Store):
             try:
                 yield EmbeddedSession(connection, self._journal)
             except RuntimeError as error:
-                raise StoreError(f"The graph in {self._folder} failed: {first_line(error)}") from error
+                cause = (
+                    "The disk is full. Free some space and run it again."
+                    if "No space" in str(error)
+                    else first_line(error)
+                )
+                raise StoreError(f"The graph in {self._folder} failed. {cause}") from error
+
+    def _make_whole(self) -> None:
+        if not recovery.recover(self._file, **_memory_limits()):
+            raise StoreError(f"Cannot finish an interrupted write to {self._file}. Free some space and try again.")
+        if not self._file.exists():
+            with self._replacement():
+                pass
 
     def _check_version(self, session: Session) -> None:
         check_version(session.read("read/marker")["version"].item(), str(self._file))
-
-    def _recovery_files(self) -> list[Path]:
-        return [path for path in self._folder.glob("graph.lbug.*") if {".wal", ".shadow"} & set(path.suffixes)]
-
-    def _was_interrupted(self) -> bool:
-        return any(path.stat().st_size for path in self._recovery_files())
 
     def _lock_file(self, name: str) -> Path:
         (self._folder / "locks").mkdir(parents=True, exist_ok=True)
@@ -203,6 +208,7 @@ def _transaction(session: Session) -> Iterator[None]:
     session.execute("BEGIN TRANSACTION", {})
     yield
     session.execute("COMMIT", {})
+    session.execute("CHECKPOINT", {})  # Closing would do it too, but would hide a failure.
 
 
 def _create_schema(session: Session) -> None:

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from graphfnd import Project
+from graphfnd import sample as made_up
 from graphfnd.errors import StoreError
 from tests import crashes
 from tests.helpers import contents, load, load_sample, sample, stories
@@ -93,6 +94,28 @@ def test_a_write_with_no_room_fails_cleanly_and_loses_nothing(project, tmp_path)
     assert contents(project, "verdicts") == {"verdicts": before["verdicts"]}
     project.ingest("table", engagements=tmp_path / "engagements.csv")
     assert project.stats()["engagements"] == len(sample()[1])
+
+
+@pytest.mark.parametrize("checkpoint_began", [False, True])
+def test_a_crash_between_a_bulk_commit_and_its_checkpoint(project, tmp_path, checkpoint_began):
+    load(project, [{"id": "1", "text": "One"}])
+    before = contents(project)
+    made_up.make(stories=300, users=80_000, sharers=200)[1].write_parquet(tmp_path / "many.parquet")
+    crash = """
+import functools, os, sys, ladybug, graphfnd, graphfnd.store.embedded as embedded
+ladybug.Database = functools.partial(ladybug.Database, auto_checkpoint=False)
+execute = embedded.EmbeddedSession.execute
+def or_crash(self, text, given):
+    os._exit(9) if text == "CHECKPOINT" else execute(self, text, given)
+embedded.EmbeddedSession.execute = or_crash
+graphfnd.Project(sys.argv[1]).ingest("table", engagements=sys.argv[2])
+"""
+    assert subprocess.run([sys.executable, "-c", crash, project.folder, tmp_path / "many.parquet"]).returncode == 9
+    if checkpoint_began:
+        (project.folder / "graph.lbug.shadow").write_bytes(bytes(4096))
+    # In a process of its own, because the fault this guards against is a segmentation fault.
+    subprocess.run([sys.executable, "-m", "graphfnd", "--project", project.folder, "stats"], check=True)
+    assert contents(project) == before
 
 
 def test_kills_at_random_moments_lose_nothing(tmp_path, encoder):
