@@ -13,6 +13,9 @@ from graphfnd.encode.encoders import Encoders
 from graphfnd.errors import ModelError
 from graphfnd.graph import Array, Graph
 
+# The only arrays in which a model may keep anything about accounts, so that `forget` can find it.
+ACCOUNTS, ACCOUNT_WEIGHTS = "accounts", "account_weights"
+
 LEAST_LABELS = 20
 LEAST_PER_CLASS = 5
 _LEAST_TEXT_BYTES = 30  # about five English words, or ten Chinese characters

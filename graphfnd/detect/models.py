@@ -12,10 +12,11 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from graphfnd.detect.base import Detector, State
+from graphfnd.detect.base import ACCOUNT_WEIGHTS, ACCOUNTS, Detector, State
 from graphfnd.detect.registry import detector_class
 from graphfnd.errors import ModelError, first_line, require_known
 from graphfnd.files import replacing, write_text
+from graphfnd.graph import fingerprints
 
 FORMAT_VERSION = 1
 
@@ -106,6 +107,16 @@ class Models:
             except SafetensorError as error:
                 raise ModelError(f"Cannot save the model in {self.folder}: {error}. Free some space.") from None
         return self.get(name)
+
+    def forget(self, user: str) -> None:
+        self._last_used = None
+        for path in (self.folder / name / "weights.safetensors" for name in self.names()):
+            arrays = load_file(path)
+            for prefix in [name.removesuffix(ACCOUNTS) for name in arrays if name.endswith(ACCOUNTS)]:
+                if not (others := arrays[prefix + ACCOUNTS] != fingerprints([user])).all():
+                    arrays |= {prefix + name: arrays[prefix + name][others] for name in (ACCOUNTS, ACCOUNT_WEIGHTS)}
+                    with replacing(path) as draft:
+                        save_file(arrays, draft)
 
     def make_current(self, name: str) -> None:
         require_known("saved model", name, self.names())

@@ -48,6 +48,7 @@ class Keeping(ProjectBase):
                     f"There is no user {user!r}. To bar one that is not here yet, add --namespace."
                 ) from None
             erased = erasing.forget(session, key)
+        self.saved_models.forget(key)
         self.store.compact()
         self._in_memory = None
         return {"engagements": erased}

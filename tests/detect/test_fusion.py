@@ -68,6 +68,21 @@ def test_an_explanation_adds_up_and_counts_each_sharers_record(project):
     assert project.explain("sample-3")["nearest"]["id"] != "sample-3"
 
 
+def test_engagements_that_arrive_after_training_do_not_upset_a_fitted_weight(project):
+    def fitted():
+        graph = project.graph()
+        expert = project.saved_models.get().detector.experts["sharers"]
+        pairs = expert.pairs(graph, graph.rows_of(["own:sample-210"]))
+        return dict(zip(graph.users["key"][pairs.user], pairs.terms["sharers.fitted"], strict=True))
+
+    truth = load_sample(project)
+    project.train()
+    before = fitted()
+    latecomer = [id for id, label in truth.items() if label == "real"] + ["sample-210"]
+    load(project, engagements=[{"news_id": id, "user_id": "latecomer"} for id in latecomer])
+    assert fitted() == pytest.approx(before | {"own:latecomer": 0}, rel=0.1)
+
+
 def test_a_field_that_only_one_class_has_is_left_out(new_project):
     news = sample()[0].with_columns(pl.col("text", "title").shuffle(0))
     authors = news.filter(label="fake").select(news_id="id", user_id=pl.format("author-{}", pl.int_range(pl.len()) % 7))

@@ -1,24 +1,28 @@
 """The sharers' track record, across all domains.
 
-The model keeps a few numbers for each story it was trained beside, and nothing about any account.
-An account's record is summed from the graph when a story is scored, always without that story.
+An account's record is summed from the graph when a story is scored, always without that story. Its fitted
+weight is saved instead, under a hash of its key: the fit balances an account's stories against each other,
+and summing it again over engagements that came later would upset that balance.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
+from graphfnd.detect.base import ACCOUNT_WEIGHTS, ACCOUNTS
 from graphfnd.detect.fusion import ridge
 from graphfnd.detect.fusion.expert import Columns, Expert
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.encode.encoders import Encoders
-from graphfnd.graph import Array, Graph
+from graphfnd.graph import Array, Graph, fingerprints
 
 _LEAST_EXAMPLES = 10
+# Posting a story says more about an account than reposting or answering it.
 _FOLLOWER_STRENGTH = 0.5
-_FAKE, _REAL, _DUAL, _BELIEF = range(4)  # what is kept for each story
+_FAKE, _REAL, _BELIEF = range(3)
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,16 @@ class Pairs:
     terms: dict[str, Array]
 
 
+@dataclass(frozen=True)
+class _Knowledge:
+    stories: Array  # for each story of the graph: is it fake, is it real, and the belief in it from -1 to 1
+    weights_of: Callable[[Array], Array]  # by place among the audience's accounts
+    base_rate: float
+
+
 class Sharers(Expert):
     def fit(self, graph: Graph, plan: Plan, encoders: Encoders) -> Columns:
-        audience = _audience(graph)
+        audience = graph.remember("audience", _Audience)
         features = audience.weighted[plan.rows]
         if np.count_nonzero(np.diff(features.indptr)) < _LEAST_EXAMPLES:
             return {}
@@ -42,36 +53,49 @@ class Sharers(Expert):
         columns: Columns = {}
         for fit in plan.fits:
             known, signs = plan.rows[plan.trains[:, fit]], plan.signs[plan.trains[:, fit]]
-            kept = np.zeros((len(graph), 4))
-            kept[known, _FAKE], kept[known, _REAL] = signs > 0, signs < 0
-            kept[plan.rows, _DUAL] = duals[:, fit] * audience.scale[plan.rows]
+            weights, stories = features.T @ duals[:, fit], np.zeros((len(graph), 3))
             # Propagation: an unchecked story takes on its audience's leaning, and passes it to its other sharers.
-            kept[:, _BELIEF] = np.tanh(1.5 * (audience.weighted @ (audience.weighted[plan.rows].T @ duals[:, fit])))
-            kept[known, _BELIEF] = signs
-            base_rate = (np.sum(signs > 0) + 1) / (len(signs) + 2)
+            stories[:, _BELIEF] = np.tanh(1.5 * (audience.weighted @ weights))
+            stories[known] = np.column_stack([signs > 0, signs < 0, signs])
+            knowledge = _Knowledge(stories, weights.take, float(np.sum(signs > 0) + 1) / (len(signs) + 2))
             unseen = ~plan.trains[:, fit]
-            for name, values in audience.columns(plan.rows[unseen], kept, base_rate).items():
+            for name, values in audience.columns(plan.rows[unseen], knowledge).items():
                 columns.setdefault(name, np.zeros(plan.trains.shape))[unseen, fit] = values
-        used = np.flatnonzero(kept.any(1))
-        self.state.facts.update(stories=graph.keys_of(used), base_rate=float(base_rate))
-        self.state.arrays["kept"] = kept[used]
+
+        used, fitted = np.flatnonzero(stories.any(1)), np.flatnonzero(weights)
+        accounts = fingerprints(graph.users["key"].gather(audience.users[fitted]))
+        order = np.argsort(accounts)
+        self.state.facts.update(stories=graph.keys_of(used), base_rate=knowledge.base_rate)
+        self.state.arrays.update(
+            {"stories": stories[used], ACCOUNTS: accounts[order], ACCOUNT_WEIGHTS: weights[fitted][order]}
+        )
         return columns
 
     def columns(self, graph: Graph, rows: Array, encoders: Encoders) -> Columns:
-        return _audience(graph).columns(rows, self.kept(graph), self.state.facts["base_rate"])
+        return graph.remember("audience", _Audience).columns(rows, self._knowledge(graph))
 
     def pairs(self, graph: Graph, rows: Array) -> Pairs:
-        return _audience(graph).pairs(rows, self.kept(graph), self.state.facts["base_rate"])
-
-    def kept(self, graph: Graph) -> Array:
-        rows, kept = graph.rows_of(self.state.facts["stories"]), np.zeros((len(graph), 4))
-        kept[rows[rows >= 0]] = self.state.arrays["kept"][rows >= 0]
-        return kept
+        return graph.remember("audience", _Audience).pairs(rows, self._knowledge(graph))
 
     def checked(self, graph: Graph) -> Array:
         """For each story, +1 if the model learned it as fake, -1 as real, else 0."""
-        kept = self.kept(graph)
-        return kept[:, _FAKE] - kept[:, _REAL]
+        stories = self._knowledge(graph).stories
+        return stories[:, _FAKE] - stories[:, _REAL]
+
+    def _knowledge(self, graph: Graph) -> _Knowledge:
+        facts, arrays = self.state
+        rows, stories = graph.rows_of(facts["stories"]), np.zeros((len(graph), 3))
+        stories[rows[rows >= 0]] = arrays["stories"][rows >= 0]
+
+        def weights_of(places: Array) -> Array:
+            wanted = fingerprints(graph.users["key"].gather(graph.remember("audience", _Audience).users[places]))
+            found = np.searchsorted(arrays[ACCOUNTS], wanted)
+            is_known = found < np.searchsorted(arrays[ACCOUNTS], wanted, "right")
+            weights = np.zeros(len(wanted))
+            weights[is_known] = arrays[ACCOUNT_WEIGHTS][found[is_known]]
+            return weights
+
+        return _Knowledge(stories, weights_of, facts["base_rate"])
 
 
 class _Audience:
@@ -79,41 +103,36 @@ class _Audience:
 
     def __init__(self, graph: Graph) -> None:
         self.users = np.flatnonzero(graph.activity > 1)
-        self.activity = graph.activity[self.users]
-        self.sharer_counts = graph.sharer_counts
-        self.shares = sparse.csr_array(graph.shares[:, self.users], dtype=np.float64)
-        # Posting a story says more about an account than reposting or answering it.
+        self._activity = graph.activity[self.users]
+        self._sharer_counts = graph.sharer_counts
+        shares = sparse.csr_array(graph.shares[:, self.users], dtype=np.float64)
         posts = graph.keeping(pl.col("kind") == "post").shares[:, self.users]
-        self.strength = sparse.csr_array(_FOLLOWER_STRENGTH * self.shares + (1 - _FOLLOWER_STRENGTH) * posts)
-        self.shares_by_user, self.strength_by_user = self.shares.T.tocsr(), self.strength.T.tocsr()
-        self.scale = 1 / np.sqrt(self.strength.power(2).sum(axis=1) + 2)
-        self.weighted = sparse.csr_array(self.strength * self.scale[:, None])
+        self._by_user = shares.T.tocsr()
+        strength = _FOLLOWER_STRENGTH * shares + (1 - _FOLLOWER_STRENGTH) * posts
+        self.weighted = sparse.csr_array(strength / np.sqrt(strength.power(2).sum(axis=1) + 2)[:, None])
 
-    def pairs(self, rows: Array, kept: Array, base_rate: float) -> Pairs:
-        own = self.strength[rows].tocoo()
+    def pairs(self, rows: Array, knowledge: _Knowledge) -> Pairs:
+        own = self.weighted[rows].tocoo()
         story, user = own.coords
         users, place = np.unique(user, return_inverse=True)
-        fake, real, _, belief = ((self.shares_by_user[users] @ kept)[place] - kept[rows[story]]).T
-        dual = (self.strength_by_user[users] @ kept[:, _DUAL])[place] - own.data * kept[rows[story], _DUAL]
-        scale = self.scale[rows[story]]
-        average = own.data**2 * scale**2
+        fake, real, belief = ((self._by_user[users] @ knowledge.stories)[place] - knowledge.stories[rows[story]]).T
         # The smoothed log-odds of the account's checked stories, less those of all stories.
-        leaning = np.log((fake / base_rate + 1) / (real / (1 - base_rate) + 1))
+        leaning = np.log((fake / knowledge.base_rate + 1) / (real / (1 - knowledge.base_rate) + 1))
         terms = {
-            "sharers.fitted": dual * own.data * scale,
-            "sharers.record": leaning * average,
-            "sharers.propagated": belief / (self.activity[user] + 1) * average,
+            "sharers.fitted": knowledge.weights_of(users)[place] * own.data,
+            "sharers.record": leaning * own.data**2,
+            "sharers.propagated": belief / (self._activity[user] + 1) * own.data**2,
         }
         return Pairs(story, self.users[user], fake, real, terms)
 
-    def columns(self, rows: Array, kept: Array, base_rate: float) -> Columns:
-        pairs = self.pairs(rows, kept, base_rate)
+    def columns(self, rows: Array, knowledge: _Knowledge) -> Columns:
+        pairs = self.pairs(rows, knowledge)
 
         def total(values: Array) -> Array:
             return np.bincount(pairs.story, values, len(rows))
 
-        checked, everyone = pairs.fake + pairs.real, np.maximum(self.sharer_counts[rows], 1)
-        fake_share = (pairs.fake + base_rate) / (checked + 1)
+        checked, everyone = pairs.fake + pairs.real, np.maximum(self._sharer_counts[rows], 1)
+        fake_share = (pairs.fake + knowledge.base_rate) / (checked + 1)
         with_record = total(checked > 0)
         columns = {name: total(terms) for name, terms in pairs.terms.items()} | {
             "sharers~with_record": with_record / everyone,
@@ -125,7 +144,3 @@ class _Audience:
         }
         # Sums in another order differ in their last bits, and a tree could split on that.
         return {name: values.round(6) for name, values in columns.items()}
-
-
-def _audience(graph: Graph) -> _Audience:
-    return graph.remember("audience", _Audience)
