@@ -113,7 +113,7 @@ def selection(data, scratch):
 
 
 def fusion(data, scratch):
-    """Against a stack of TF-IDF, sharer vote and size on five folds, from raw text. Both start from a graph in memory."""
+    """Against a five-fold stack of TF-IDF, sharer vote and size. Both start from a graph in memory."""
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
 

@@ -87,10 +87,10 @@ class Source:
             if visible := sorted(name for name in files if not is_hidden(name)):
                 yield Folder(Path(root), visible)
 
-    def read_bytes(self, path: Path) -> bytes | None:
+    def read_bytes(self, path: Path | str) -> bytes | None:
         """None, once reported, for a file that cannot be read."""
         try:
-            with path.open("rb", buffering=0) as file:
+            with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each tweet costs too much)
                 if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES:
                     return file.read().removeprefix(BOM_UTF8)
             self.reject(path, f"larger than {MAX_FILE_BYTES >> 20} MB; split it")
@@ -107,7 +107,7 @@ class Source:
             return []
         return text.replace("\r\n", "\n").split("\n") if text else []
 
-    def read_json(self, path: Path, shape: type[T]) -> T | None:
+    def read_json(self, path: Path | str, shape: type[T]) -> T | None:
         content = self.read_bytes(path)
         return None if content is None else self.parse_json(content, shape, path)
 

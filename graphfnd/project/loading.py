@@ -27,8 +27,8 @@ class Loading(ProjectBase):
     ) -> "IngestReport":
         """Load folders, files or archives of `fakenewsnet`, `pheme`, `weibo` or `table` data.
 
-        `without_labels` lists domains to load unlabelled. For tables, other `options` are `namespace`, `user_namespace`, `domain`, `columns`, `labels`,
-        `timezone`, `day_first`, `encoding` and `sheet`.
+        `without_labels` lists domains to load unlabelled. For tables, the other `options` are `namespace`,
+        `user_namespace`, `domain`, `columns`, `labels`, `timezone`, `day_first`, `encoding` and `sheet`.
         """
         from graphfnd.ingest.pipeline import Request, ingest
         from graphfnd.ingest.source import Options

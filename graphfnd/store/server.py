@@ -1,7 +1,8 @@
 """A Neo4j server, through the official driver."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 from urllib.parse import urlsplit
@@ -26,8 +27,13 @@ _WIDE_QUERIES = {
 
 
 class ServerSession(Session):
-    def __init__(self, session: neo4j.Session | neo4j.Transaction) -> None:
+    def __init__(
+        self,
+        session: neo4j.Session | neo4j.Transaction,
+        connect: Callable[[], AbstractContextManager[neo4j.Session]] | None = None,
+    ) -> None:
         self._session = session
+        self._connect = connect  # opens a second connection, for large loads
 
     def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
         # The driver spends far longer on a record than on a value, so the rows travel as one record.
@@ -56,10 +62,29 @@ class ServerSession(Session):
         self._session.run(text, dict(parameters)).consume()
 
     def load(self, name: str, rows: pl.DataFrame) -> None:
-        for start in track(range(0, rows.height, _ROWS_PER_TRANSACTION), f"Writing {name}", "batches"):
-            page = rows.slice(start, _ROWS_PER_TRANSACTION)
+        if rows.height <= _ROWS_PER_TRANSACTION or self._connect is None:
+            self._load_pages(name, rows)
+            return
+        # The server gives a transaction one core, so two run side by side. They share no account, and start
+        # from opposite ends, so they seldom want the same lock.
+        is_odd = rows.to_series().hash() % 2 == 1
+        with self._connect() as connection, ThreadPoolExecutor(1) as helper:
+            other_half = helper.submit(ServerSession(connection)._load_pages, name, rows.filter(is_odd).reverse())
+            self._load_pages(name, rows.filter(~is_odd), shown=True)
+            other_half.result()
+
+    def _load_pages(self, name: str, rows: pl.DataFrame, shown: bool = False) -> None:
+        pages = list(rows.iter_slices(_ROWS_PER_TRANSACTION))
+        for page in track(pages, f"Writing {name.partition('-')[2]}", "batches") if shown else pages:
             columns = {column.name: column.to_list() if column.count() else None for column in page}
-            self.write(f"write/neo4j/{name}", last=page.height - 1, **columns)
+            while True:
+                try:
+                    self.write(f"write/neo4j/{name}", last=page.height - 1, **columns)
+                    break
+                except exceptions.TransientError as error:
+                    # The loser of a deadlock is rolled back whole, so it alone is safe to send again.
+                    if "Deadlock" not in (error.code or ""):
+                        raise
 
     def keys_per_query(self, name: str) -> int:
         return _WIDE_QUERIES.get(name, _ROWS_PER_TRANSACTION)
@@ -98,7 +123,7 @@ class ServerStore(Store):
     @contextmanager
     def writing(self) -> Iterator[Session]:
         with self._holding("writing"), self._connection() as connection:
-            yield ServerSession(connection)
+            yield ServerSession(connection, self._connection)
 
     @contextmanager
     def exclusive(self, name: str) -> Iterator[None]:

@@ -112,7 +112,8 @@ def test_an_unusable_file_is_refused_with_its_cause(project, cli, tmp_path, name
 
 
 def test_bad_rows_are_listed_by_line_and_the_rest_loads(project, tmp_path):
-    rows = 'id,text,label,published_at\n1,"Two\nlines",,\n,No id,,\n3,Odd,maybe,\n4,Late,,someday\n5,Too,many,,fields\n6,Short\n'
+    rows = 'id,text,label,published_at\n1,"Two\nlines",,\n,No id,,\n'
+    rows += "3,Odd,maybe,\n4,Late,,someday\n5,Too,many,,fields\n6,Short\n"
     report = project.ingest("table", write(tmp_path / "a.csv", rows))
     assert sorted(place[-1] for place, _ in report.rejected) == ["4", "5", "6", "7"]
     assert list(stories(project)) == ["1", "6"]

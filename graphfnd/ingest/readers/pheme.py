@@ -1,5 +1,6 @@
 """PHEME's nine-event, five-event and rumour-scheme releases, and pictures for their threads."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def threads(folder: Folder, source: Source) -> Iterator[Record]:
     if (tweet := source.read_json(files[0], twitter.Tweet)) is None:
         return
     thread, key = folder.path.parent, f"{NAMESPACE}:{tweet.id}"
-    beside = {path.name for path in thread.iterdir()}
+    beside = {entry.name for entry in os.scandir(thread)}
     # The rumour-scheme release has no folder for the class: all of its threads are rumours.
     filed_as = _FOLDER_LABELS.get(thread.parent.name)
     event = (thread.parent.parent if filed_as else thread.parent).name.removesuffix("-all-rnr-threads")
@@ -71,8 +72,8 @@ def _conversation(
     tweet: twitter.Tweet, thread: Path, beside: set[str], source: Source
 ) -> Iterator[tuple[twitter.Tweet, Post]]:
     yield tweet, tweet.post("post")._replace(parent=None, text=None)  # The story holds its words.
-    for path in sorted((thread / "reactions").iterdir()) if "reactions" in beside else []:
-        if not is_hidden(path.name) and (reply := source.read_json(path, twitter.Tweet)):
+    for entry in os.scandir(thread / "reactions") if "reactions" in beside else []:
+        if not is_hidden(entry.name) and (reply := source.read_json(entry.path, twitter.Tweet)):
             yield reply, reply.post("reply")
     if "retweets.json" in beside:
         path = thread / "retweets.json"

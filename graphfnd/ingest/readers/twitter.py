@@ -1,14 +1,19 @@
 """Twitter's v1.1 objects, as PHEME and the FakeNewsNet crawler saved them."""
 
 import html
+import re
 from collections.abc import Iterable, Iterator
-from email.utils import mktime_tz, parsedate_tz
+from datetime import datetime
 
 import msgspec
 
 from graphfnd.ingest.found import Cascade, Post, Profile, Record
 
 NAMESPACE = "twitter"
+
+_MONTHS = {
+    name: f"{number:02}" for number, name in enumerate(re.findall("...", "JanFebMarAprMayJunJulAugSepOctNovDec"), 1)
+}
 
 
 class User(msgspec.Struct, frozen=True, gc=False):
@@ -66,8 +71,11 @@ class Tweet(msgspec.Struct, gc=False):
 
 def seconds(text: str | None) -> int | None:
     """Of a time such as `Wed Jan 07 11:06:08 +0000 2015`, whatever the machine's language."""
-    parsed = parsedate_tz(text) if text else None
-    return mktime_tz(parsed) if parsed else None
+    try:
+        _, month, day, clock, zone, year = (text or "").split()
+        return int(datetime.fromisoformat(f"{year}-{_MONTHS[month]}-{day}T{clock}{zone}").timestamp())
+    except (ValueError, KeyError):
+        return None
 
 
 def records(story: str, tweets: Iterable[tuple[Tweet, Post]]) -> Iterator[Record]:
