@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -140,7 +141,7 @@ class Graph:
 
     def rows_of(self, keys: Iterable[str]) -> Array:
         """The row of each key; -1 for a story that is not in this graph."""
-        return np.fromiter((self._row_by_key.get(key, -1) for key in keys), np.int64)
+        return np.fromiter(map(self._row_by_key.get, keys, repeat(-1)), np.int64)
 
     def keys_of(self, rows: Array) -> list[str]:
         return self.stories["key"].gather(rows).to_list()

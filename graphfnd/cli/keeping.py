@@ -1,5 +1,6 @@
 """job, schedule, serve, backup, restore and forget."""
 
+import os
 import signal
 import threading
 from typing import Any
@@ -23,6 +24,7 @@ def job() -> None:
 @common.project_options
 def run(name: str, form: str) -> None:
     """Run a job once. Exit status: 0 done, 3 done with errors, 4 already running, 1 failed."""
+    _yield_to_people()
     result = open_project().run_job(name)
     row = {"run": result.run, "status": result.status, **result.counts, "model": result.model}
     show_json(row | result.details()) if form == "json" else show([row], form)
@@ -50,6 +52,7 @@ def history(form: str, limit: int | None, **options: Any) -> None:
 @common.project_options
 def schedule() -> None:
     """Run the jobs on their cron expressions. SIGTERM lets a running job finish."""
+    _yield_to_people()
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stop.set())
@@ -94,6 +97,12 @@ def forget(user: str, namespace: str | None) -> None:
     """Erase an account, and keep it from being ingested again."""
     erased = open_project().forget(user, namespace=namespace)
     say(f"Erased the account and its {erased['engagements']:,} engagements. Earlier backups and exports still hold it.")
+
+
+def _yield_to_people() -> None:
+    """Unattended work runs at a lower priority than the desk's pages."""
+    if hasattr(os, "setpriority"):
+        os.setpriority(os.PRIO_PROCESS, 0, max(10, os.getpriority(os.PRIO_PROCESS, 0)))
 
 
 COMMANDS = (job, schedule, serve, backup, restore, forget)

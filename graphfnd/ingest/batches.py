@@ -16,6 +16,8 @@ from graphfnd.records import ENGAGEMENTS, FOLLOWS, STORIES, TEXT, USERS, VERDICT
 # The embedded engine rewrites an edge table's blocks on every load, so few large batches are much
 # faster than many small ones. This holds FakeNewsNet's 2.3M engagements in one.
 BATCH_BYTES = 320 << 20
+# Sets with profiles and post texts are the ones that outgrow a small machine, so those count for more.
+_BULKY_WEIGHT = 10
 _ROWS_PER_FRAME = 100_000
 
 _TABLES: dict[type, tuple[str, dict[str, Any]]] = {
@@ -88,7 +90,8 @@ class Batcher:
         elif table == "verdicts":
             rows = self._as_verdicts(rows.filter(~pl.col("story").is_in(self._withheld)))
         self._frames[table].append(rows)
-        self._bytes += int(rows.estimated_size())
+        bulky = rows if table == "users" else rows.select("text") if table == "engagements" else rows.clear()
+        self._bytes += int(rows.estimated_size() + _BULKY_WEIGHT * bulky.estimated_size())
 
     def _within_limits(self, rows: pl.DataFrame) -> pl.DataFrame:
         for columns, limit in ((_IDS, MAX_ID_CHARACTERS), (cs.string(), MAX_FIELD_CHARACTERS)):

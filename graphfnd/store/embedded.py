@@ -5,8 +5,9 @@ process read in the middle of a write, and because its handles do not survive a 
 """
 
 import sys
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from graphfnd.store.journal import Journal
 
 # Long enough for a page to finish reading, short enough that nobody notices the wait.
 _BRIEF_WAIT = 0.03
+_PAUSE_WHEN_BUSY = 2
 
 
 class EmbeddedSession(Session):
@@ -73,6 +75,7 @@ class EmbeddedStore(Store):
         self._folder = folder
         self._file = folder / "graph.lbug"
         self._journal = Journal(folder / "verdicts.jsonl")
+        self._busy_until = 0.0
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -81,7 +84,7 @@ class EmbeddedStore(Store):
                 _create_schema(session)
                 yield session
             return
-        may_catch_up = True
+        may_catch_up = time.monotonic() >= self._busy_until
         while True:
             with self._turn("read"):
                 needs_repair = not self._file.exists() or bool(recovery.leftovers(self._file))
@@ -92,8 +95,11 @@ class EmbeddedStore(Store):
                             yield session
                             return
             may_catch_up = False
-            with suppress(BusyError), self._writing(None if needs_repair else _BRIEF_WAIT):
-                pass
+            try:
+                with self._writing(None if needs_repair else _BRIEF_WAIT):
+                    pass
+            except BusyError:
+                self._busy_until = time.monotonic() + _PAUSE_WHEN_BUSY
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
