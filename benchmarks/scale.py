@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 
 import polars as pl
 
@@ -14,13 +13,18 @@ from graphfnd import Project, sample
 from graphfnd.store import queries as library
 from tests import neo4j_server
 
+# A child starts with its parent's peak memory, so commands are started from a small process.
+_MEASURE = """
+import os, subprocess, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(f"{time.perf_counter() - began:.2f} s, {usage.ru_maxrss / 2**20:.2f} GB" + (" FAILED" if status else ""))
+"""
+
 
 def measured(project, *arguments):
-    """Seconds and peak GB of one command."""
-    began = time.perf_counter()
-    command = [sys.executable, "-m", "graphfnd", "--project", project, *arguments]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0)
-    return f"{time.perf_counter() - began:.2f} s, {usage.ru_maxrss / 2**20:.2f} GB" + (" FAILED" if status else "")
+    command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "graphfnd", "--project", project, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
 
 def commands(data, scratch):
@@ -28,7 +32,7 @@ def commands(data, scratch):
         folder = scratch / f"times-{size}"
         (folder / "inbox").mkdir(parents=True)
         (folder / "graphfnd.toml").write_text("[jobs.bench]\ninbox = 'inbox'\nsettle_seconds = 0\n")
-        # In a process of its own, or every command would inherit this one's peak memory.
+        # In a process of its own, which gives its memory back.
         subprocess.run([sys.executable, "-m", "benchmarks.scale", folder, str(size)], check=True)
         steps = {
             "--help": ["--help"],

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 _CRASHES = (-signal.SIGSEGV, -signal.SIGABRT, 0xC0000005)  # the last is Windows's
+_OF_A_WRITE = {".wal", ".shadow", ".checkpoint"}
 _REOPEN = """
 import sys, ladybug
 ladybug.Database(sys.argv[1], throw_on_wal_replay_failure=False, max_db_size=int(sys.argv[2]),
@@ -19,8 +20,8 @@ ladybug.Database(sys.argv[1], throw_on_wal_replay_failure=False, max_db_size=int
 
 
 def leftovers(file: Path) -> list[Path]:
-    """The logs and shadow pages of a write that did not end."""
-    return [path for path in file.parent.glob(f"{file.name}.*") if {".wal", ".shadow"} & set(path.suffixes)]
+    """The logs, shadow pages and markers of a write that did not end."""
+    return [path for path in file.parent.glob(f"{file.name}.*") if _OF_A_WRITE & set(path.suffixes)]
 
 
 def recover(file: Path, max_db_size: int, buffer_pool_size: int) -> bool:
