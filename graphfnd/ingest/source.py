@@ -41,6 +41,7 @@ class Rejection(NamedTuple):
 class Folder(NamedTuple):
     path: Path
     files: list[str]
+    outright: bool = False  # the user named this one file
 
     def named(self, suffix: str) -> list[Path]:
         return [self.path / name for name in self.files if name.lower().endswith(suffix)]
@@ -73,7 +74,7 @@ class Source:
 
     def folders(self, path: Path) -> Iterator[Folder]:
         if not path.is_dir():
-            yield Folder(path.parent, [path.name])
+            yield Folder(path.parent, [path.name], outright=True)
             return
         seen: set[str] = set()
         walk = os.walk(path, onerror=lambda error: self.reject(error.filename, error.strerror or ""), followlinks=True)

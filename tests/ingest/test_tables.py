@@ -13,7 +13,7 @@ from graphfnd.ingest import limits
 from graphfnd.ingest.source import Options
 from graphfnd.ingest.tables.table import open_table
 from graphfnd.ingest.tables.times import Clock
-from tests.helpers import assert_refused, engagements, load, stories, write
+from tests.helpers import assert_refused, engagements, load, picture, stories, write
 
 LONG = "1234567890123456789"
 MAY_31 = int(datetime(2024, 5, 31, 14, 30, tzinfo=UTC).timestamp())
@@ -207,3 +207,12 @@ def test_a_domain_has_one_spelling(project):
 def test_a_header_with_no_rows_is_no_error(project, cli, tmp_path):
     paths = write(tmp_path / "a.csv", "id,text\n,\n"), "--engagements", write(tmp_path / "b.csv", "news_id,user_id\n")
     assert cli(project, "ingest", "table", *paths).exit_code == 0
+
+
+def test_a_folder_may_hold_both_tables_with_pictures_and_notes(project, tmp_path):
+    write(tmp_path / "export/news.csv", "id,text,image\n1,Words,images/a.jpg\n")
+    write(tmp_path / "export/engagements.csv", "news_id,user_id\n1,ann\n")
+    write(tmp_path / "export/README.txt", "Exported on a Monday.")
+    picture(tmp_path / "export/images/a.jpg")
+    assert not project.ingest("table", tmp_path / "export").rejected
+    assert project.picture("1") and len(engagements(project)) == 1

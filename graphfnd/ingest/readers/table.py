@@ -42,6 +42,9 @@ def stories(folder: Folder, source: Source) -> Iterator[Record]:
     options = source.options
     labels = LABELS | _own_labels(options.labels)
     for path in _tables(folder):
+        if not folder.outright and holds_engagements(path, options):
+            yield from engagements(Folder(folder.path, [path.name]), source)
+            continue
         with _opened(path, STORY_COLUMNS, ["id"], source) as table:
             if not {"text", "title"} & table.found and (table.ignored or table.found == {"id"}):
                 raise InputError(
@@ -108,7 +111,7 @@ def holds_engagements(path: Path, options: Options) -> bool:
 
 def _tables(folder: Folder) -> list[Path]:
     """A file named outright is tried whatever its ending."""
-    return [folder.path / name for name in folder.files if len(folder.files) == 1 or name.lower().endswith(SUFFIXES)]
+    return [folder.path / name for name in folder.files if folder.outright or name.lower().endswith(SUFFIXES)]
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from graphfnd.ingest.limits import MAX_COLUMNS, MAX_FIELD_CHARACTERS
 from graphfnd.ingest.source import Options
 from graphfnd.records import INT, TEXT
 
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+SUFFIXES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 LINE = "#line"
 
 _ROWS_PER_FRAME = 100_000
