@@ -5,9 +5,8 @@ process read in the middle of a write, and because its handles do not survive a 
 """
 
 import sys
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +22,7 @@ from graphfnd.store import guard, queries, recovery, tables, verdicts
 from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
 from graphfnd.store.journal import Journal
 
-# Long enough for a page to finish reading, short enough that nobody notices the wait.
-_BRIEF_WAIT = 0.03
-_PAUSE_WHEN_BUSY = 2
+_SILENT_WAIT = 3  # seconds
 
 
 class EmbeddedSession(Session):
@@ -75,7 +72,6 @@ class EmbeddedStore(Store):
         self._folder = folder
         self._file = folder / "graph.lbug"
         self._journal = Journal(folder / "verdicts.jsonl")
-        self._busy_until = 0.0
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -84,7 +80,7 @@ class EmbeddedStore(Store):
                 _create_schema(session)
                 yield session
             return
-        may_catch_up = time.monotonic() >= self._busy_until
+        may_catch_up = True
         while True:
             with self._turn("read"):
                 needs_repair = not self._file.exists() or bool(recovery.leftovers(self._file))
@@ -95,15 +91,13 @@ class EmbeddedStore(Store):
                             yield session
                             return
             may_catch_up = False
-            try:
-                with self._writing(None if needs_repair else _BRIEF_WAIT):
-                    pass
-            except BusyError:
-                self._busy_until = time.monotonic() + _PAUSE_WHEN_BUSY
+            # New verdicts move into the graph only if nobody else is in it; until then, reads add them.
+            with suppress(BusyError), self._writing(wait=needs_repair):
+                pass
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        with self._writing(None) as session, _transaction(session):
+        with self._writing() as session, _transaction(session):
             yield session
 
     @contextmanager
@@ -150,8 +144,8 @@ class EmbeddedStore(Store):
             session.execute("CHECKPOINT", {})
 
     @contextmanager
-    def _writing(self, patience: float | None) -> Iterator[Session]:
-        with self._turn("write", patience):
+    def _writing(self, wait: bool = True) -> Iterator[Session]:
+        with self._turn("write", wait):
             self._make_whole()
             with self._open(self._file) as session:
                 self._check_version(session)
@@ -161,13 +155,13 @@ class EmbeddedStore(Store):
                 yield session
 
     @contextmanager
-    def _turn(self, mode: str, patience: float | None = None) -> Iterator[None]:
+    def _turn(self, mode: str, wait: bool = True) -> Iterator[None]:
         with closing(filelock.ReadWriteLock(self._lock_file("graph"), is_singleton=False)) as lock:
             acquire = lock.acquire_read if mode == "read" else lock.acquire_write
             try:
-                acquire(timeout=patience or 3)
+                acquire(timeout=_SILENT_WAIT if wait else 0)
             except filelock.Timeout:
-                if patience is not None:
+                if not wait:
                     raise BusyError("The project is in use.") from None
                 log.info("Waiting for another graphfnd process to finish with the graph.")
                 acquire()
