@@ -26,6 +26,8 @@ def own_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(("GRAPHFND_", "NEO4J_"))]:
             patch.delenv(name)
+        # `job run` lowers its process's priority, and here that process is pytest.
+        patch.setattr("graphfnd.cli.keeping._yield_to_people", lambda: None)
         patch.setenv("GRAPHFND_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
 
