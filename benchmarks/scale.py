@@ -38,7 +38,8 @@ def commands(data, scratch):
             "--help": ["--help"],
             "ingest": ["ingest", "table", folder / "news.parquet", "--engagements", folder / "engagements.parquet"],
             "stats": ["stats"],
-            "train, cold": ["train"],
+            # Without the encoder, whose cost for each story is fixed and would hide the rest.
+            "train": ["train", "--set", "experts=wording+replies+sharers+cascade"],
             "detect": ["detect"],
             "explain": ["explain", "sample-0"],
             "select": ["select", "--domain", "health"],

@@ -2,13 +2,16 @@
 // $domain (domain): one domain
 // $other (domain): the other
 // Returns: user text, stories int, fake int, other_stories int, other_fake int
-MATCH (u:User)-[:ENGAGED]->(n:News)-[:IN_DOMAIN]->(d:Domain)
+MATCH (u:User)-[:ENGAGED]->(:News)-[:IN_DOMAIN]->(d:Domain)
+WITH u, min(d.name) AS first, max(d.name) AS last
+WHERE first <> last
+MATCH (u)-[:ENGAGED]->(n:News)-[:IN_DOMAIN]->(d:Domain)
 WHERE d.name = $domain OR d.name = $other
-WITH DISTINCT u, n, d.name = $domain AS here
-WITH u, count(CASE WHEN here THEN 1 END) AS stories,
-     count(CASE WHEN here AND n.label = 'fake' THEN 1 END) AS fake,
+WITH DISTINCT u.key AS user, n.key AS story, n.label AS label, d.name = $domain AS here
+WITH user, count(CASE WHEN here THEN 1 END) AS stories,
+     count(CASE WHEN here AND label = 'fake' THEN 1 END) AS fake,
      count(CASE WHEN NOT here THEN 1 END) AS other_stories,
-     count(CASE WHEN NOT here AND n.label = 'fake' THEN 1 END) AS other_fake
+     count(CASE WHEN NOT here AND label = 'fake' THEN 1 END) AS other_fake
 WHERE stories > 0 AND other_stories > 0
-RETURN u.key AS user, stories, fake, other_stories, other_fake
+RETURN user, stories, fake, other_stories, other_fake
 ORDER BY CASE WHEN stories < other_stories THEN stories ELSE other_stories END DESC, user
