@@ -162,7 +162,8 @@ def _pyg(tables: Tables, path: Path) -> None:
     """Tensors, lists and dicts only, so that `torch.load` needs no unrestricted unpickling."""
     import torch
 
-    torch.save(_tensors(tables), path)
+    with path.open("wb") as file:
+        torch.save(_tensors(tables), file)
 
 
 def _dgl(tables: Tables, folder: Path) -> None:

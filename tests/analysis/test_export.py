@@ -48,8 +48,8 @@ def test_tables_and_graphml(loaded, cli, tmp_path):
 
 
 def test_pyg(loaded, tmp_path):
-    loaded.export(tmp_path / "graph.pt", "pyg")
-    data = HeteroData.from_dict(torch.load(tmp_path / "graph.pt", weights_only=True))
+    loaded.export(tmp_path / "graph", "pyg")
+    data = HeteroData.from_dict(torch.load(tmp_path / "graph", weights_only=True))
     assert data.validate()
     assert {(data["user"].key[user], data["news"].key[story]) for user, story in data["engaged"].edge_index.T} == EDGES
     assert dict(zip(data["news"].key, data["news"].y.tolist(), strict=True)) == {"own:=1+1": 1, "own:'-2": -1}
