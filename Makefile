@@ -6,11 +6,11 @@ READY := .venv/.installed
 
 install: $(READY)
 
-# uv installs the locked versions many times faster than pip does.
+# uv installs many times faster than pip, but compiles only when told to; uncompiled, commands start twice as slowly.
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv==0.14.0
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement requirements.lock --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.lock --editable .
 	touch $@
 
 demo: $(READY)

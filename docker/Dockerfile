@@ -7,11 +7,11 @@ RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm 
 WORKDIR /src
 COPY requirements.lock ./
 RUN pip install --no-cache-dir uv==0.14.0 \
-    && uv pip install --system --no-cache --torch-backend cpu --constraint requirements.lock torch torchvision
+    && uv pip install --system --no-cache --compile-bytecode --torch-backend cpu --constraint requirements.lock torch torchvision
 COPY pyproject.toml README.md ./
 COPY cypher cypher
 COPY graphfnd graphfnd
-RUN uv pip install --system --no-cache --torch-backend cpu --constraint requirements.lock . \
+RUN uv pip install --system --no-cache --compile-bytecode --torch-backend cpu --constraint requirements.lock . \
     && useradd --create-home --uid 1000 graphfnd \
     && install -d -o graphfnd -g graphfnd /project /cache
 

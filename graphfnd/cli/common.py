@@ -1,6 +1,8 @@
 """Options that several commands share, and turning errors into one line and an exit status."""
 
+import atexit
 import errno
+import gc
 import json
 import logging
 import os
@@ -29,6 +31,9 @@ class _ToStderr(logging.Handler):
 
 class Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
+        # Imports and readers make millions of lasting objects, which the collector would search over and over.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         log = logging.getLogger("graphfnd")
         log.setLevel(logging.INFO)
         log.handlers = [_ToStderr()]
