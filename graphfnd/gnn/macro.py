@@ -5,7 +5,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch_geometric.data import HeteroData
 from torch_geometric.nn import GCNConv
-from torch_geometric.utils import scatter
 
 from graphfnd.gnn.ragged import RaggedTransformer
 from graphfnd.gnn.sampler import IN, OF, OVERLAPS, SHARES
@@ -44,18 +43,17 @@ class MacroTransfer(nn.Module):
         """E, one row for each history; zeros for an empty one."""
         q = batch["item"].x  # Eq. 18: frozen MicroHD has run already, once for each story
         item, history = batch[IN].edge_index
-        count = len(batch["history"].n_id)
-        # A user has no embedding of its own, so its node starts as the mean of its items.
-        nodes = torch.cat([q, scatter(q, history, dim_size=count, reduce="mean")])
-        edges = torch.stack([item, history + len(q)])
-        b = F.leaky_relu(self.history_gcn(nodes, torch.cat([edges, edges.flip(0)], 1))[: len(q)])
-        encoded = self.history_transformer.ragged(b, history.bincount(minlength=count))  # Eq. 19
-        return scatter(encoded, history, dim_size=count, reduce="mean")
+        lengths = history.bincount(minlength=len(batch["history"].n_id))
+        # The GCN on a star, written out: each item with itself and with its user. A user has no embedding
+        # of its own, so it starts as the mean of its items.
+        users = F.embedding_bag(item, q, lengths.cumsum(0) - lengths, mode="mean")
+        gcn, scale = self.history_gcn, (2 * (lengths[:, None] + 1)).to(q.dtype).rsqrt()
+        b = gcn.lin(q / 2).index_select(0, item) + (gcn.lin(users * scale) + gcn.bias).index_select(0, history)
+        return self.history_transformer.pooled(F.leaky_relu(b, inplace=True), history, len(lengths))  # Eq. 19
 
     def engagement(self, batch: HeteroData, behaviours: Tensor) -> Tensor:
         """U, one row for each story."""
         story, count = batch[SHARES].edge_index[1], len(batch["story"].n_id)
         own = self.dropout(behaviours.index_select(0, batch[OF].edge_index[0]))
         e = own + F.leaky_relu(self.sharer_gcn(own, batch[OVERLAPS].edge_index))
-        encoded = self.sharer_transformer.ragged(e, story.bincount(minlength=count))  # Eq. 20
-        return self.engagement_mlp(scatter(encoded, story, dim_size=count, reduce="mean"))  # Eq. 21
+        return self.engagement_mlp(self.sharer_transformer.pooled(e, story, count))  # Eq. 20, 21

@@ -12,7 +12,13 @@ class RaggedTransformer(nn.TransformerEncoderLayer):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__(width, heads, dim_feedforward=width, dropout=0.0, batch_first=True)
 
-    def ragged(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+    def pooled(self, tokens: Tensor, owner: Tensor, count: int) -> Tensor:
+        """The mean of each of `count` sequences' encoded tokens; zeros for an empty one."""
+        lengths = owner.bincount(minlength=count)
+        sums = tokens.new_zeros(count, tokens.shape[1]).index_add(0, owner, self._encoded(tokens, lengths))
+        return sums / lengths.clamp(min=1)[:, None]
+
+    def _encoded(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         if not len(tokens):
             return tokens
         attention = self.self_attn

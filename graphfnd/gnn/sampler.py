@@ -1,7 +1,7 @@
 """Each story's subgraph, as PyG `HeteroData`: story ← sharers ← their histories ← history items.
 
-A history is a node of its own, so that sharers of several stories in a batch can point at one copy.
-A user needs a second copy only where the target story has to be left out of the first.
+A history is a node of its own, so that all sharers in a batch who have it can point at one copy.
+A user has a second one only where the target story has to be left out of the first.
 """
 
 from typing import Any
@@ -40,9 +40,10 @@ class EngagementSampler(BaseSampler):
         owner, gap = np.divmod(variants, settings.history + 1)
         places = np.arange(settings.history)
         items = longer[owner[:, None], places + (places >= gap[:, None])]
-        by_length = np.argsort((items >= 0).sum(1), kind="stable")
-        self._items = items[by_length]  # histories × places; -1 past the end
-        self._history_of_slot = np.argsort(by_length)[history_of_slot]
+        # Users with like habits often have the very same sample. Sorted from the last place, short ones come first.
+        distinct, history_of_variant = np.unique(items[:, ::-1], axis=0, return_inverse=True)
+        self._items = distinct[:, ::-1].copy()  # histories × places; -1 past the end
+        self._history_of_slot = history_of_variant[history_of_slot]
         self._overlaps = _overlaps(graph, story, self._items[self._history_of_slot])
 
     @property
@@ -72,14 +73,15 @@ class EngagementSampler(BaseSampler):
         histories, history = np.unique(self._history_of_slot[slots], return_inverse=True)
         items = self._items[histories]
         owner = np.nonzero(items >= 0)[0]
+        stories, item = np.unique(items[items >= 0], return_inverse=True)
         one, other = self._overlaps[slots].tocoo().coords
 
-        nodes = {"story": seeds, "sharer": slots, "history": histories, "item": items[items >= 0]}
+        nodes = {"story": seeds, "sharer": slots, "history": histories, "item": stories}
         edges = {
             SHARES: (sharer, story),
             OVERLAPS: (other - shift[one], one),
             OF: (history, sharer),
-            IN: (np.arange(len(owner)), owner),
+            IN: (item, owner),
         }
         return HeteroSamplerOutput(
             node={kind: torch.from_numpy(ids).long() for kind, ids in nodes.items()},
