@@ -1,8 +1,11 @@
-"""Running one function over many tasks: in this process, or spread over a Ray cluster."""
+"""Running one function over many tasks: in this process, on its threads, or spread over a Ray cluster."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
+
+import polars as pl
 
 from graphfnd.errors import InputError, first_line
 
@@ -10,6 +13,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _TASKS_IN_FLIGHT_PER_CORE = 2
+_MOST_THREADS = 8
 
 
 def spread(
@@ -32,6 +36,12 @@ def spread(
         yield from map(ray.get, running)
     except ray.exceptions.RayTaskError as error:
         raise error.cause from None
+
+
+def threaded(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """`function(task)` for each task, on this machine's cores. For work that releases the interpreter's lock."""
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), _MOST_THREADS)) as pool:
+        yield from pool.map(function, tasks)
 
 
 def _call(function: Callable[..., Result], *arguments: Any) -> Result:

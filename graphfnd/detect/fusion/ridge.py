@@ -10,9 +10,11 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.graph import Array
+from graphfnd.workers import threaded
 
 Features: TypeAlias = Array | sparse.csr_array
 
@@ -20,6 +22,7 @@ Features: TypeAlias = Array | sparse.csr_array
 _INTERCEPT = 0.2
 _TOLERANCE = 0.02
 _MOST_STEPS = 80
+_COLUMNS_PER_STRIP = 32_768
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,10 @@ class Solution:
 
 def solve(blocks: Mapping[str, Features], plan: Plan, ridge: float, own: float) -> Solution:
     """One joint fit over all blocks. The intercept is left out of the scores; the combiner has its own."""
-    groups = _groups(plan.domains, plan.own_domains)
-    with_intercept = [*blocks.values(), np.full((len(plan.rows), 1), _INTERCEPT, np.float32)]
-    split = [[block[rows] for rows in groups] for block in with_intercept]
+    groups = _groups(plan.domains, plan.own_domains if own else [])
+    named = {name: _strips(block, groups) for name, block in blocks.items()}
+    intercept = _strips(np.full((len(plan.rows), 1), _INTERCEPT, np.float32), groups)
+    every_strip = [strip for strips in (*named.values(), intercept) for strip in strips]
 
     def weights(parts: list[Features], duals: Array) -> list[Array]:
         sums = [part.T @ duals[rows] for part, rows in zip(parts, groups, strict=True)]
@@ -41,23 +45,40 @@ def solve(blocks: Mapping[str, Features], plan: Plan, ridge: float, own: float) 
         return [shared + np.float32(own) * total for total in sums[:-1]] + [shared]
 
     def predict(parts: list[Features], duals: Array) -> Array:
-        scores = np.zeros_like(duals)
+        scores = np.zeros(duals.shape, parts[0].dtype)
         for part, rows, weight in zip(parts, groups, weights(parts, duals), strict=True):
             scores[rows] = part @ weight
         return scores
 
+    def total(strips: list[list[Features]], duals: Array) -> Array:
+        # Rounded only once summed: which accounts share a strip follows from their ids.
+        return sum(threaded(lambda parts: predict(parts, duals), strips), np.zeros(duals.shape)).astype(np.float32)
+
     mask, signs = plan.trains.astype(np.float32), plan.signs.astype(np.float32)[:, None]
     noise = (ridge / plan.weights).astype(np.float32)[:, None]
-    duals = _conjugate_gradients(
-        lambda step: mask * sum(predict(parts, step) for parts in split) + noise * step,
-        mask * (signs - (mask * signs).sum(0) / mask.sum(0)),
-    )
-    named = dict(zip(blocks, split, strict=False))
+    with threadpool_limits(1, "blas"):  # Its idle threads would spin on the cores that the strips need.
+        duals = _conjugate_gradients(
+            lambda step: mask * total(every_strip, step) + noise * step,
+            mask * (signs - (mask * signs).sum(0) / mask.sum(0)),
+        )
+    final = duals[:, -1].copy()
+    # Without weights of its own, each domain gets a copy of the shared row.
+    rows = np.arange(len(plan.own_domains) + 1) % len(groups)
     return Solution(
         duals,
-        {name: predict(parts, duals) for name, parts in named.items()},
-        {name: np.stack(weights(parts, duals[:, -1].copy())) for name, parts in named.items()},
+        {name: total(strips, duals) for name, strips in named.items()},
+        {name: np.hstack([weights(parts, final) for parts in strips])[rows] for name, strips in named.items()},
     )
+
+
+def _strips(block: Features, groups: list[Array]) -> list[list[Features]]:
+    """Runs of columns, each cut into `groups`. A strip's weights stay in the processor's cache, and so do
+    the duals, which is why sparse strips are walked by column."""
+    if not isinstance(block, sparse.csr_array):
+        return [[block[rows] for rows in groups]]
+    parts = [block[rows].tocsc() for rows in groups]
+    starts = range(0, block.shape[1] or 1, _COLUMNS_PER_STRIP)
+    return [[part[:, start : start + _COLUMNS_PER_STRIP] for part in parts] for start in starts]
 
 
 def apply(features: Features, weights: Array, domains: Array, own_domains: list[str]) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 from graphfnd.detect.fusion.expert import Columns
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.graph import Array
+from graphfnd.workers import threaded
 
 LEAST_EXAMPLES = 100
 
@@ -34,16 +35,18 @@ def fit(columns: Columns, plan: Plan, usable: Array) -> tuple[lightgbm.Booster, 
     rising = [0 if "~" in name else 1 for name in columns]
     settings = _SETTINGS | {"seed": plan.seed, "monotone_constraints": rising}
     scores = np.zeros(plan.trains.shape)
-    for number in plan.fits:
+
+    def grow(number: int) -> lightgbm.Booster:
         trains, tests = plan.trains[:, number] & usable, ~plan.trains[:, number]
-        if not trains.any():
-            continue
         examples = lightgbm.Dataset(unseen[trains], plan.signs[trains] > 0, weight=plan.weights[trains])
         booster = lightgbm.train(settings, examples, _ROUNDS)
         if tests.any():
             held_back = np.column_stack([values[tests, number] for values in columns.values()])
             scores[tests, number] = SCALE * np.asarray(booster.predict(held_back, raw_score=True, num_threads=1))
-    return booster, scores
+        return booster
+
+    *_, final = threaded(grow, [number for number in plan.fits if (plan.trains[:, number] & usable).any()])
+    return final, scores
 
 
 def contributions(booster: lightgbm.Booster, table: Array) -> Array:
