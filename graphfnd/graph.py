@@ -53,22 +53,24 @@ class Graph:
 
     stories: pl.DataFrame  # records.STORIES, with `namespace`, `id` and the store's tallies
     users: pl.DataFrame  # records.USERS
-    engagements: pl.DataFrame  # story (row), user (row), kind, at, text
+    engagements: pl.DataFrame  # story (row), user (row), kind, at, text; in no order
     labels: Array  # for each story: 1 fake, 0 real, or UNLABELLED
 
     @classmethod
-    def build(cls, stories: pl.DataFrame, engagements: pl.DataFrame, profiles: pl.DataFrame) -> "Graph":
-        """From tables that name stories and users by key. No story is labelled yet."""
+    def build(
+        cls, stories: pl.DataFrame, users: pl.DataFrame, engagements: pl.DataFrame, profiles: pl.DataFrame
+    ) -> "Graph":
+        """Engagements name stories and users by the number in their `node` column. No story is labelled yet."""
         stories = stories.sort("key").with_columns(*key_parts(), pl.col("domain").fill_null(NO_DOMAIN))
-        users = engagements.select(key=pl.col("user").unique().sort())
-        numbered = (
-            engagements.lazy()
-            .join(stories.lazy().select(story="key").with_row_index("story_row"), on="story")
-            .join(users.lazy().select(user="key").with_row_index("user_row"), on="user")
-            .select("kind", "at", "text", story="story_row", user="user_row")
-            .sort("story", "user")
-            .collect()
-        )
+        users = users.filter(np.isin(users["node"], engagements["user"], kind="table"))
+        users = users.sort(pl.col("key").hash())  # The same order on either engine, for a tenth of a sort by key.
+        numbered = engagements.select(
+            pl.col("kind").cast(pl.Categorical),
+            "at",
+            "text",
+            story=_rows(stories.drop_in_place("node"), engagements["story"]),
+            user=_rows(users.drop_in_place("node"), engagements["user"]),
+        ).drop_nulls(["story", "user"])  # On a server, an account may be erased during the read.
         if profiles.height:
             users = users.join(profiles.select("key", *PROFILE), on="key", how="left", maintain_order="left")
         return cls(stories, conform(users, USERS), numbered, np.full(stories.height, UNLABELLED, np.int8))
@@ -197,3 +199,10 @@ class Graph:
     @cached_property
     def _memo(self) -> dict[str, Any]:
         return {}
+
+
+def _rows(nodes: pl.Series, named: pl.Series) -> pl.Series:
+    """The place among `nodes` of each of `named`, or null."""
+    size = int(max(nodes.to_numpy().max(initial=0), named.to_numpy().max(initial=0))) + 1
+    places = pl.repeat(None, size, dtype=pl.UInt32, eager=True)
+    return places.scatter(nodes, np.arange(len(nodes), dtype=np.uint32)).gather(named)

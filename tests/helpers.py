@@ -46,6 +46,13 @@ def load_sample(project, unlabelled=None):
     return dict(news.select("id", "label").rows())
 
 
+def as_if_large(monkeypatch, part_bytes=400):
+    """Small loads take the path of large ones: spilled, merged in parts, and copied into a draft one by one."""
+    monkeypatch.setattr("graphfnd.store.spool.PART_BYTES", part_bytes)
+    monkeypatch.setattr("graphfnd.store.embedded._LARGE_LOAD", 0)
+    monkeypatch.setattr("graphfnd.store.embedded._POOL_BYTES_PER_ROW", 1 << 50)
+
+
 def contents(project, *names):
     """The stored tables as sorted rows, fit for comparing two projects."""
     found = {name: [] for name in names or ("stories", "users", "engagements", "follows", "verdicts")}

@@ -7,25 +7,15 @@ import pytest
 
 from graphfnd import Project
 from graphfnd.workers import spread
+from tests import ray_cluster
 from tests.helpers import load_sample
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Makes Ray use loopback, on Linux too.
-        import ray
-        from ray.cluster_utils import Cluster
-
-        # The dashboard's process asks cloud metadata addresses where it runs, even with usage statistics off.
-        patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
-        node = {"num_cpus": 1, "object_store_memory": 200 << 20, "node_ip_address": "127.0.0.1"}
-        cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
-        cluster.add_node(**node)
+    with ray_cluster.running() as cluster:
+        cluster.add_node(**ray_cluster.NODE)
         yield cluster
-        ray.shutdown()
-        cluster.shutdown()
 
 
 def test_a_cluster_gives_the_scores_of_one_process(cluster, neo4j, new_project, tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """Gathering records into batches of bounded size."""
 
-from dataclasses import fields
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,10 @@ from graphfnd.ingest.images import ImageShelf
 from graphfnd.ingest.limits import MAX_FIELD_CHARACTERS, MAX_ID_CHARACTERS
 from graphfnd.ingest.source import Source
 from graphfnd.records import ENGAGEMENTS, FOLLOWS, STORIES, TEXT, USERS, VERDICTS, Batch, conform
+from graphfnd.store.spool import Spool
 
-# The embedded engine rewrites an edge table's blocks on every load, so few large batches are much
-# faster than many small ones. This holds FakeNewsNet's 2.3M engagements in one.
-BATCH_BYTES = 320 << 20
-# Sets with profiles and post texts are the ones that outgrow a small machine, so those count for more.
-_BULKY_WEIGHT = 10
+# What must meet in one batch to be merged.
+BATCH_KEYS = {"stories": "key", "engagements": "story", "verdicts": "story", "users": "key", "follows": "follower"}
 _ROWS_PER_FRAME = 100_000
 
 _TABLES: dict[type, tuple[str, dict[str, Any]]] = {
@@ -30,19 +28,14 @@ _IDS = cs.by_name("key", "story", "user", "post", "parent", "follower", "followe
 
 
 class Batcher:
-    def __init__(self, source: Source, shelf: ImageShelf, label_source: str) -> None:
+    def __init__(self, spool: Spool, source: Source, shelf: ImageShelf, label_source: str) -> None:
+        self._spool = spool
         self._source = source
         self._shelf = shelf
         self._label_source = label_source
         self._rows: dict[type, list[Any]] = {kind: [] for kind in (*_TABLES, Cascade)}
         self._row_count = 0
-        self._frames: dict[str, list[pl.DataFrame]] = {table.name: [] for table in fields(Batch)}
-        self._bytes = 0
         self._withheld: set[str] = set()  # the stories whose labels are not wanted
-
-    @property
-    def is_full(self) -> bool:
-        return self._bytes >= BATCH_BYTES
 
     def add(self, record: Record) -> None:
         if isinstance(record, Batch):
@@ -58,14 +51,11 @@ class Batcher:
 
     def stories(self) -> pl.DataFrame:
         self._compact()
-        return pl.concat([Batch().stories, *self._frames["stories"]])
+        return pl.concat([Batch().stories, *self._spool.peek("stories")])
 
-    def take(self) -> Batch:
+    def batches(self) -> Iterator[Batch]:
         self._compact()
-        batch = Batch(**{table: pl.concat(frames) for table, frames in self._frames.items() if frames})
-        self._frames = {table: [] for table in self._frames}
-        self._bytes = 0
-        return batch
+        return (Batch(**part) for part in self._spool.drain())
 
     def _compact(self) -> None:
         """Python objects take ten times the room of columns."""
@@ -89,9 +79,7 @@ class Batcher:
             self._withheld.update(rows.filter(unwanted)["key"])
         elif table == "verdicts":
             rows = self._as_verdicts(rows.filter(~pl.col("story").is_in(self._withheld)))
-        self._frames[table].append(rows)
-        bulky = rows if table == "users" else rows.select("text") if table == "engagements" else rows.clear()
-        self._bytes += int(rows.estimated_size() + _BULKY_WEIGHT * bulky.estimated_size())
+        self._spool.add(table, rows)
 
     def _within_limits(self, rows: pl.DataFrame) -> pl.DataFrame:
         for columns, limit in ((_IDS, MAX_ID_CHARACTERS), (cs.string(), MAX_FIELD_CHARACTERS)):

@@ -1,4 +1,4 @@
-"""One ingest: find the files, read them into batches, merge each batch and record the run."""
+"""One ingest: find the files, read them all, merge them in batches and record the run."""
 
 import re
 import tempfile
@@ -11,7 +11,7 @@ import polars as pl
 
 from graphfnd.errors import InputError, require_known
 from graphfnd.ingest import archives
-from graphfnd.ingest.batches import Batcher
+from graphfnd.ingest.batches import BATCH_KEYS, Batcher
 from graphfnd.ingest.found import Record
 from graphfnd.ingest.images import ImageShelf
 from graphfnd.ingest.readers import fakenewsnet, fakenewsnet_2017, pheme, table, weibo_cascades, weibo_posts
@@ -21,6 +21,7 @@ from graphfnd.records import STORIES, Batch, bare_id
 from graphfnd.store.base import Session, Store
 from graphfnd.store.merge import Outcome, merge
 from graphfnd.store.runs import Run
+from graphfnd.store.spool import Spool
 
 Reader = Callable[[Folder, Source], Iterable[Record]]
 
@@ -97,27 +98,19 @@ def ingest(store: Store, images_folder: Path, request: Request) -> IngestReport:
         with store.reading() as session:
             return pl.concat([session.read("read/stories").select(list(STORIES)), batcher.stories()])
 
-    source = Source(request.options, known_stories)
-    batcher = Batcher(source, ImageShelf(images_folder, source, request.dry_run), request.layout)
-    outcome, strangers = Outcome(), set[str]()
-
-    def flush(session: Session) -> None:
-        batch = _without_strangers(session, batcher.take(), source, strangers)
-        merge(session, _with_one_spelling(session, batch), outcome, request.dry_run)
-
-    with tempfile.TemporaryDirectory(prefix="graphfnd-") as scratch:
+    source, outcome = Source(request.options, known_stories), Outcome()
+    with Spool(BATCH_KEYS) as spool, tempfile.TemporaryDirectory(prefix="graphfnd-") as scratch:
+        batcher = Batcher(spool, source, ImageShelf(images_folder, source, request.dry_run), request.layout)
         try:
             for step in steps:
                 for record in _records(*step, source, Path(scratch)):
                     batcher.add(record)
-                    # A dry run stores nothing for a second batch to be compared with.
-                    if batcher.is_full and not request.dry_run:
-                        with store.writing() as session:
-                            flush(session)
         except InputError as error:
             raise InputError(source.shown(str(error))) from None
-        with store.reading() if request.dry_run else store.writing() as session:
-            flush(session)
+        batches = track(batcher.batches(), "Merging", "batches")
+        with store.reading() if request.dry_run else store.writing(spool.size) as session:
+            checked = (_with_one_spelling(session, _without_strangers(session, batch, source)) for batch in batches)
+            merge(session, checked, outcome, request.dry_run)
             report = _report(run, outcome, source, request.dry_run)
             if not request.dry_run:
                 run.save(session, _details(request, report), "partial" if report.rejected else "ok")
@@ -156,12 +149,13 @@ def _unpacked(path: Path, source: Source, scratch: Path) -> Path:
     return folder
 
 
-def _without_strangers(session: Session, batch: Batch, source: Source, strangers: set[str]) -> Batch:
+def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
     """Leave out a story whose id is taken by an unrelated one, with its labels and engagements."""
     written = batch.stories.filter(pl.col("text").is_not_null())
     stored = session.read_each("read/stories-of", written["key"].unique())
     texts = pl.concat([rows.select("key", "title", "text") for rows in (stored, written)]).drop_nulls("text")
     rivals = texts.unique(["key", "text"], maintain_order=True).filter(pl.col("key").is_duplicated())
+    strangers = set()
     for key, titles, versions in rivals.group_by("key").agg("title", "text").sort("key").rows():
         same_title = titles[0] is not None and len(set(titles)) == 1
         if not same_title and not all(_related(versions[0], other) for other in versions[1:]):

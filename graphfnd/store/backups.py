@@ -58,15 +58,21 @@ class Backup:
     files: list[str]
 
     def restore(self, store: Store, project: Path) -> dict[str, int]:
-        counts = Counter[str]()
-        for table, member in track(self.parts, "Restoring", "tables"):
-            rows = conform(pl.read_parquet(self.archive.read(member)), tables.TABLES[table])
-            counts[table] += rows.height
-            if table == "verdicts":
-                store.add_verdicts(rows.filter(pl.col("by").is_not_null()))
-                rows = rows.filter(pl.col("by").is_null())
-            with store.writing() as session:
-                tables.load(session, table, rows)
+        counts, by_people = Counter[str](), []
+
+        def read() -> Iterator[tuple[str, pl.DataFrame]]:
+            for table, member in track(self.parts, "Restoring", "tables"):
+                rows = conform(pl.read_parquet(self.archive.read(member)), tables.TABLES[table])
+                counts[table] += rows.height
+                if table == "verdicts":
+                    by_people.append(rows.filter(pl.col("by").is_not_null()))
+                    rows = rows.filter(pl.col("by").is_null())
+                yield table, rows
+
+        with store.writing(sum(self.archive.getinfo(member).file_size for _, member in self.parts)) as session:
+            tables.load(session, read())
+        for rows in by_people:
+            store.add_verdicts(rows)
         for name in reversed(self.files):
             # The settings could point the project at another server, so they wait to be looked at.
             target = project / (f"restored-{name}" if name == settings.FILE_NAME else name)

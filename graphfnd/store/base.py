@@ -1,9 +1,11 @@
 """What the rest of graphfnd may ask of a graph database."""
 
+import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -12,6 +14,14 @@ from graphfnd.records import conform, frame
 from graphfnd.store import queries
 
 SCHEMA_VERSION = 1
+
+
+class Part(NamedTuple):
+    """Rows that wait in a Parquet file."""
+
+    file: Path
+    rows: int
+    size: int  # in bytes, when unpacked
 
 
 class Session(ABC):
@@ -32,6 +42,24 @@ class Session(ABC):
     def load(self, name: str, rows: pl.DataFrame) -> None:
         """Pass `rows` to this engine's bulk statement cypher/write/ENGINE/NAME."""
 
+    def load_parts(self, name: str, parts: Sequence[Part]) -> None:
+        for part in parts:
+            self.load(name, pl.read_parquet(part.file, glob=False))
+
+    @contextmanager
+    def gathering(self, name: str) -> Iterator[Callable[[pl.DataFrame], None]]:
+        """Like `load`, for rows that come in several frames. They wait on disk until the block ends."""
+        parts: list[Part] = []
+
+        def add(rows: pl.DataFrame) -> None:
+            if rows.height:
+                parts.append(Part(Path(scratch, f"{len(parts)}.parquet"), rows.height, int(rows.estimated_size())))
+                rows.write_parquet(parts[-1].file, compression="snappy", statistics=False)
+
+        with tempfile.TemporaryDirectory(prefix="graphfnd-") as scratch:
+            yield add
+            self.load_parts(name, parts)
+
     def read(self, name: str, /, **parameters: Any) -> pl.DataFrame:
         query = queries.load(name)
         return conform(self.fetch(query, parameters), query.columns)
@@ -43,8 +71,8 @@ class Session(ABC):
         pages = [self.read(name, keys=keys[start : start + size]) for start in range(0, len(keys), size)]
         return pl.concat([frame(queries.load(name).columns), *pages])
 
-    def keys_per_query(self, name: str) -> int:
-        return 1_000_000
+    @abstractmethod
+    def keys_per_query(self, name: str) -> int: ...
 
     def write(self, name: str, /, **parameters: Any) -> None:
         self.execute(queries.load(name).text, parameters)
@@ -64,8 +92,8 @@ class Store(ABC):
         """A session that only reads. It creates nothing."""
 
     @abstractmethod
-    def writing(self) -> AbstractContextManager[Session]:
-        """The one session that may write; others wait their turn."""
+    def writing(self, size: int = 0) -> AbstractContextManager[Session]:
+        """The one session that may write; others wait their turn. `size` is about how many bytes it will load."""
 
     @abstractmethod
     def exclusive(self, name: str) -> AbstractContextManager[None]:

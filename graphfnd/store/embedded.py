@@ -4,8 +4,11 @@ The file is opened for each session under a lock of our own, because the engine 
 process read in the middle of a write, and because its handles do not survive a fork.
 """
 
+import re
+import shutil
 import sys
-from collections.abc import Iterator, Mapping
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -17,12 +20,15 @@ import psutil
 
 from graphfnd.errors import BusyError, InputError, StoreError, first_line
 from graphfnd.files import replacing
-from graphfnd.progress import log
+from graphfnd.progress import log, track
 from graphfnd.store import guard, queries, recovery, tables, verdicts
-from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
+from graphfnd.store.base import SCHEMA_VERSION, Part, Session, Store, check_version
 from graphfnd.store.journal import Journal
 
 _SILENT_WAIT = 3  # seconds
+_LARGE_LOAD = 16 << 20  # bytes
+# What COPY takes of the buffer pool, with room to spare.
+_POOL_BYTES_PER_ROW, _POOL_BYTES_PER_BYTE = 250, 2
 
 
 class EmbeddedSession(Session):
@@ -31,7 +37,11 @@ class EmbeddedSession(Session):
         self._journal = journal
 
     def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
-        return self._rows(query.text, parameters)
+        # A node's id is a number in Neo4j, and here a table and an offset.
+        return self._rows(re.sub(r"\bid\(\w+\)", r"offset(\g<0>)", query.text), parameters)
+
+    def keys_per_query(self, name: str) -> int:
+        return 5_000 if name == "read/shares" else 2_000_000
 
     def fetch_untrusted(self, text: str, parameters: Mapping[str, Any], seconds: float) -> pl.DataFrame:
         guard.check(text, parameters)
@@ -53,6 +63,22 @@ class EmbeddedSession(Session):
         if rows.height:
             self.write(f"write/ladybug/{name}", rows=rows.to_arrow())
 
+    def load_parts(self, name: str, parts: Sequence[Part]) -> None:
+        """A COPY rewrites most of what an edge table already holds, so each takes as much as fits in memory."""
+        pool, groups = _memory_limits()["buffer_pool_size"], list[list[str]]()
+        room = 0
+        for part in parts:
+            cost = _POOL_BYTES_PER_ROW * part.rows + _POOL_BYTES_PER_BYTE * part.size
+            if cost > room:
+                groups.append([])
+                room = pool
+            groups[-1].append(part.file.as_posix().replace("'", "\\'"))
+            room -= cost
+        for files in groups:
+            # The engine takes no file name as a parameter.
+            listed = ", ".join(f"'{file}'" for file in files)
+            self.execute(queries.load(f"write/ladybug/{name}").text.replace("$rows", f"[{listed}]"), {})
+
     def pending_verdicts(self) -> pl.DataFrame | None:
         last = self._journal.last_key()
         if last is None or self.read_each("read/verdict-keys", [last]).height:
@@ -61,6 +87,7 @@ class EmbeddedSession(Session):
         return entries.join(self.read_each("read/verdict-keys", entries["key"]), on="key", how="anti")
 
     def _rows(self, text: str, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        # Not `query_as_arrow`: it is faster, but turns nulls into other values.
         result = self._connection.execute(text, dict(parameters))
         assert isinstance(result, ladybug.QueryResult)
         with result:
@@ -96,9 +123,17 @@ class EmbeddedStore(Store):
                 pass
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        with self._writing() as session, _transaction(session):
-            yield session
+    def writing(self, size: int = 0) -> Iterator[Session]:
+        if size < _LARGE_LOAD:
+            with self._writing() as session, _transaction(session):
+                yield session
+            return
+        # In a transaction COPY writes everything twice, the second time on one core. A draft is as safe.
+        with self._turn("write"):
+            self._make_whole()
+            with self._replacement(keeping=True) as session:
+                self._bring_up_to_date(session)
+                yield session
 
     @contextmanager
     def exclusive(self, name: str) -> Iterator[None]:
@@ -129,30 +164,45 @@ class EmbeddedStore(Store):
         """The engine leaves deleted values in its pages, so the graph is copied into a new file."""
         with self._turn("write"):
             self._make_whole()
-            with self._replacement() as new, self._open(self._file, read_only=True) as old:
-                for table, rows in tables.dump(old):
-                    tables.load(new, table, rows)
+            with self._replacement() as new:
+                tables.load(new, self._dumped())
+
+    def _dumped(self) -> Iterator[tuple[str, pl.DataFrame]]:
+        """By way of files, so that the old graph has given up its memory before the new one needs it."""
+        with tempfile.TemporaryDirectory(prefix="graphfnd-") as scratch:
+            names: list[str] = []
+            with self._open(self._file, read_only=True) as session:
+                for table, rows in track(tables.dump(session), "Rewriting the graph", "tables"):
+                    rows.write_parquet(Path(scratch, str(len(names))), compression="snappy")
+                    names.append(table)
+            for number, table in enumerate(names):
+                yield table, pl.read_parquet(Path(scratch, str(number)), glob=False)
 
     @contextmanager
-    def _replacement(self) -> Iterator[Session]:
-        """A new, empty graph that takes the file's place once it is whole."""
-        for abandoned in self._folder.glob(f".*-{self._file.name}*"):
-            abandoned.unlink()
-        with replacing(self._file) as draft, self._open(draft) as session:
-            _create_schema(session)
-            yield session
-            session.execute("CHECKPOINT", {})
+    def _replacement(self, keeping: bool = False) -> Iterator[Session]:
+        """A new graph, empty unless `keeping`, that takes the file's place once it is whole."""
+        with replacing(self._file) as draft:
+            if keeping:
+                shutil.copy(self._file, draft)
+            with self._open(draft) as session:
+                if not keeping:
+                    _create_schema(session)
+                yield session
+                session.execute("CHECKPOINT", {})
 
     @contextmanager
     def _writing(self, wait: bool = True) -> Iterator[Session]:
         with self._turn("write", wait):
             self._make_whole()
             with self._open(self._file) as session:
-                self._check_version(session)
-                if (pending := session.pending_verdicts()) is not None:
-                    with _transaction(session):
-                        verdicts.apply(session, pending)
+                self._bring_up_to_date(session)
                 yield session
+
+    def _bring_up_to_date(self, session: Session) -> None:
+        self._check_version(session)
+        if (pending := session.pending_verdicts()) is not None:
+            with _transaction(session):
+                verdicts.apply(session, pending)
 
     @contextmanager
     def _turn(self, mode: str, wait: bool = True) -> Iterator[None]:
@@ -188,6 +238,8 @@ class EmbeddedStore(Store):
                 raise StoreError(f"The graph in {self._folder} failed. {cause}") from error
 
     def _make_whole(self) -> None:
+        for abandoned in self._folder.glob(f".*-{self._file.name}*"):
+            abandoned.unlink()
         if not recovery.recover(self._file, **_memory_limits()):
             raise StoreError(f"Cannot finish an interrupted write to {self._file}. Free some space and try again.")
         if not self._file.exists():

@@ -1,12 +1,13 @@
-"""Merging a batch into the graph: work out what is new, then write only that.
+"""Merging a load into the graph: work out what is new, then write only that.
 
-Within a batch the result does not depend on the order of rows. Against the graph, a stored value
+Within a load the result does not depend on the order of rows. Against the graph, a stored value
 stands and only gaps are filled, so loading something twice changes nothing.
 """
 
 import hashlib
 import uuid
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -15,8 +16,10 @@ from graphfnd.progress import log
 from graphfnd.records import CONTENT, ENGAGEMENTS, PROFILE, STORIES, USERS, Batch, conform
 from graphfnd.store import nodes, verdicts
 from graphfnd.store.base import Session
+from graphfnd.store.spool import Spool
 
 _STORY_FIELDS = ["domain", *CONTENT]
+_IN_MEMORY = ("news", "users", "engagements")
 _WORTH_ANNOUNCING = 500_000
 _ENGAGEMENT_GAPS = ["parent", "at", "text"]
 
@@ -43,9 +46,42 @@ def tombstone(user: str) -> str:
     return hashlib.sha256(user.encode()).hexdigest()
 
 
-def merge(session: Session, batch: Batch, outcome: Outcome, dry_run: bool = False) -> None:
-    """Each step writes only what the graph lacks, so a merge that was cut short is mended by repeating it."""
-    batch = _without_forgotten(session, batch, outcome)
+def merge(session: Session, batches: Iterable[Batch], outcome: Outcome, dry_run: bool = False) -> None:
+    """All of a story's engagements must come in one batch, and all of an account's follows.
+
+    Each step writes only what the graph lacks, so a merge that was cut short is mended by repeating it.
+    """
+    tombstones = set(session.read("read/forgotten")["key"])
+    # These load in the opposite order, so users come before their edges.
+    with (
+        session.gathering("add-follows") as add_follows,
+        session.gathering("add-engagements") as add_engagements,
+        session.gathering("add-users") as add_users,
+        Spool({"named": "key", "profiles": "key"}) as users,
+    ):
+        for given in batches:
+            batch = _without_forgotten(given, tombstones, outcome)
+            engagements = _merge_stories(session, batch, outcome, dry_run)
+            follows = _plan_follows(session, batch.follows, outcome)
+            users.add("named", _named_users(batch).to_frame())
+            users.add("profiles", batch.users)
+            if not dry_run:
+                add_engagements(engagements)
+                add_follows(follows)
+            del given, batch, engagements  # The engine will need their memory.
+        for part in filter(None, users.drain()):
+            new, profiled = _plan_users(session, part.pop("named"), part.pop("profiles", Batch().users), outcome)
+            if not dry_run:
+                add_users(nodes.user_rows(new))
+                session.load("set-users", profiled)
+        if outcome.added["engagements"] > _WORTH_ANNOUNCING and not dry_run:
+            log.info(f"Writing {outcome.added['users']:,} users and {outcome.added['engagements']:,} engagements.")
+    if not dry_run and any(outcome.added[table] or outcome.updated[table] for table in _IN_MEMORY):
+        touch(session)
+
+
+def _merge_stories(session: Session, batch: Batch, outcome: Outcome, dry_run: bool) -> pl.DataFrame:
+    """Writes the stories, their verdicts and what stored engagements gain. Returns the new engagements."""
     named = pl.concat([batch.stories["key"], batch.engagements["story"], batch.verdicts["story"]]).unique()
     stored_stories = session.read_each("read/stories-of", named)
     stored_engagements = session.read_each(
@@ -55,28 +91,17 @@ def merge(session: Session, batch: Batch, outcome: Outcome, dry_run: bool = Fals
     engagements, filled = _plan_engagements(batch.engagements, stored_engagements, outcome)
     tallies = tally(pl.concat([stored_engagements, engagements]), filled)
     stories, changed, placed = _plan_stories(batch.stories, named, stored_stories, tallies, outcome)
-    users, profiled = _plan_users(session, batch, engagements, outcome)
-    follows = _plan_follows(session, batch.follows, outcome)
     _count_verdicts(session, batch.verdicts, outcome)
-    if dry_run:
-        return
-
-    if engagements.height > _WORTH_ANNOUNCING:
-        log.info(f"Writing {users.height:,} users and {engagements.height:,} engagements.")
-    nodes.add_stories(session, stories)
-    session.load("set-stories", changed.select("key", *CONTENT, *nodes.TALLIES))
-    domains = placed.select(name=pl.col("domain").unique())
-    session.load("add-domains", domains.join(session.read("read/domains"), on="name", how="anti"))
-    session.load("add-in-domain", placed)
-    nodes.add_users(session, users)
-    session.load("set-users", profiled)
-    session.load("add-engagements", engagements)
-    session.load("set-engagements", filled)
-    session.load("add-follows", follows)
-    if batch.verdicts.height:
-        verdicts.apply(session, batch.verdicts)
-    if any(rows.height for rows in (stories, changed, placed, profiled, engagements, filled)):
-        touch(session)
+    if not dry_run:
+        nodes.add_stories(session, stories)
+        session.load("set-stories", changed.select("key", *CONTENT, *nodes.TALLIES))
+        domains = placed.select(name=pl.col("domain").unique())
+        session.load("add-domains", domains.join(session.read("read/domains"), on="name", how="anti"))
+        session.load("add-in-domain", placed)
+        session.load("set-engagements", filled)
+        if batch.verdicts.height:
+            verdicts.apply(session, batch.verdicts)
+    return engagements
 
 
 def touch(session: Session) -> None:
@@ -97,11 +122,10 @@ def tally(engagements: pl.DataFrame, filled: pl.DataFrame | None = None) -> pl.D
     return joined.with_columns(first_at=pl.min_horizontal("first_at", "at")).drop("at")
 
 
-def _without_forgotten(session: Session, batch: Batch, outcome: Outcome) -> Batch:
-    tombstones = set(session.read("read/forgotten")["key"])
+def _without_forgotten(batch: Batch, tombstones: set[str], outcome: Outcome) -> Batch:
     if not tombstones:
         return batch
-    gone = [user for user in _named_users(batch, batch.engagements) if tombstone(user) in tombstones]
+    gone = [user for user in _named_users(batch) if tombstone(user) in tombstones]
     engagements = batch.engagements.filter(~pl.col("user").is_in(gone))
     outcome.skipped["engagements"] += batch.engagements.height - engagements.height
     return Batch(
@@ -180,32 +204,27 @@ def _fullest(name: str) -> pl.Expr:
     return values.filter(values.str.len_bytes() == values.str.len_bytes().max()).min()
 
 
-def _named_users(batch: Batch, engagements: pl.DataFrame) -> pl.Series:
-    columns = [engagements["user"], batch.users["key"], batch.follows["follower"], batch.follows["followed"]]
+def _named_users(batch: Batch) -> pl.Series:
+    columns = [batch.engagements["user"], batch.users["key"], batch.follows["follower"], batch.follows["followed"]]
     return pl.concat(columns).unique(maintain_order=True).alias("key")
 
 
 def _plan_users(
-    session: Session, batch: Batch, engagements: pl.DataFrame, outcome: Outcome
+    session: Session, named: pl.DataFrame, given: pl.DataFrame, outcome: Outcome
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The users to add, and the stored ones whose profile grows. Each field keeps its largest value."""
-    named = _named_users(batch, engagements).to_frame()
-    profiles = _distinct(batch.users, ["key"])
+    named, profiles = named.unique(maintain_order=True), _distinct(given, ["key"])
     is_first_load = session.read("read/any-user").is_empty()
     known = named.clear() if is_first_load else session.read_each("read/user-keys", named["key"])
     new = named.join(known, on="key", how="anti", maintain_order="left") if known.height else named
     if profiles.height:
         new = new.join(profiles, on="key", how="left", maintain_order="left")
 
-    stored = session.read_each("read/users-of", profiles.join(known, on="key", how="semi")["key"])
-    merged = pl.concat([stored, profiles.join(known, on="key", how="semi")]).group_by("key").agg(pl.all().max())
+    offered = profiles.join(known, on="key", how="semi")
+    stored = session.read_each("read/users-of", offered["key"])
+    merged = pl.concat([stored, offered]).group_by("key").agg(pl.all().max())
     grown = merged.join(stored, on=["key", *PROFILE], how="anti", nulls_equal=True)
-    seen = (
-        named.height
-        if engagements.height == batch.engagements.height or is_first_load
-        else len(_named_users(batch, batch.engagements))
-    )
-    _count(outcome, "users", seen, new.height, grown.height)
+    _count(outcome, "users", named.height, new.height, grown.height)
     return new, conform(grown, USERS)
 
 

@@ -16,5 +16,5 @@ def add_stories(session: Session, stories: pl.DataFrame) -> None:
     session.load("add-stories", rows.with_columns(pl.col("engagements", "sharers").fill_null(0)))
 
 
-def add_users(session: Session, users: pl.DataFrame) -> None:
-    session.load("add-users", conform(users.with_columns(*key_parts()), {**_NAMED, **PROFILE}))
+def user_rows(users: pl.DataFrame) -> pl.DataFrame:
+    return conform(users.with_columns(*key_parts()), {**_NAMED, **PROFILE})

@@ -27,7 +27,14 @@ _ROOT = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.pare
 
 _PARAMETER = re.compile(r"\$(\w+)(?: \((\w+)\)| = (.+?)): (.*)")
 _TALLIES = pl.List(pl.Struct({"domain": TEXT, "stories": INT, "fake": INT, "real": INT}))
-_COLUMN_TYPES = {"text": TEXT, "int": INT, "float": FLOAT, "bool": BOOL, "tallies": _TALLIES}
+_COLUMN_TYPES = {
+    "text": TEXT,
+    "int": INT,
+    "float": FLOAT,
+    "bool": BOOL,
+    "category": pl.Categorical,
+    "tallies": _TALLIES,
+}
 _CONVERSIONS: dict[str, Callable[[Any], Any]] = {"int": int, "time": moment}
 
 

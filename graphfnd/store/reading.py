@@ -11,8 +11,9 @@ from graphfnd.store.base import Session
 
 def whole_graph(session: Session) -> Graph:
     stories = session.read("read/stories")
-    engagements = session.read_each("read/shares", stories.filter(pl.col("engagements") > 0)["key"])
-    return Graph.build(stories, engagements, session.read("read/profiles"))
+    engagements = session.read_each("read/shares", stories["key"]).drop_nulls("user")
+    stories = stories.join(session.read("read/story-nodes"), on="key")
+    return Graph.build(stories, session.read("read/user-nodes"), engagements, session.read("read/profiles"))
 
 
 def neighbourhood(session: Session, keys: Sequence[str]) -> Graph:
@@ -25,11 +26,13 @@ def surroundings(session: Session, stories: pl.DataFrame, engagements: pl.DataFr
     """The stories, their sharers, and every other story that those sharers engaged with."""
     sharers = engagements["user"].unique()
     histories = session.read_each("read/histories", sharers).join(stories, left_on="story", right_on="key", how="anti")
-    return Graph.build(
-        pl.concat([stories, session.read_each("read/stories-of", histories["story"].unique())], how="diagonal"),
-        pl.concat([engagements, histories], how="diagonal"),
-        session.read_each("read/users-of", sharers),
+    stories = pl.concat([stories, session.read_each("read/stories-of", histories["story"].unique())], how="diagonal")
+    numbered = pl.concat([engagements, histories], how="diagonal").with_columns(
+        pl.col("story").cast(pl.Enum(stories["key"])).to_physical(),
+        pl.col("user").cast(pl.Enum(sharers)).to_physical(),
     )
+    users = sharers.to_frame("key").with_row_index("node")
+    return Graph.build(stories.with_row_index("node"), users, numbered, session.read_each("read/users-of", sharers))
 
 
 def resolve(session: Session, what: str, id: str, namespace: str | None = None) -> str:

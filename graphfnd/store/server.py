@@ -16,7 +16,8 @@ from graphfnd.progress import track
 from graphfnd.store import guard, merge, queries, verdicts
 from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
 
-_ROWS_PER_TRANSACTION = 20_000
+_ROWS_PER_TRANSACTION = 5_000  # The server is slower on larger ones.
+_KEYS_PER_QUERY = 20_000
 # A key of these queries stands for a whole cascade or history, and the server holds a page in memory.
 _WIDE_QUERIES = {
     "read/engagements": 250,
@@ -87,7 +88,7 @@ class ServerSession(Session):
                         raise
 
     def keys_per_query(self, name: str) -> int:
-        return _WIDE_QUERIES.get(name, _ROWS_PER_TRANSACTION)
+        return _WIDE_QUERIES.get(name, _KEYS_PER_QUERY)
 
 
 class ServerStore(Store):
@@ -121,7 +122,7 @@ class ServerStore(Store):
             yield session
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
+    def writing(self, size: int = 0) -> Iterator[Session]:
         with self._holding("writing"), self._connection() as connection:
             yield ServerSession(connection, self._connection)
 

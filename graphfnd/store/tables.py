@@ -1,6 +1,7 @@
 """Everything in the graph as plain tables, out and back in. Backups and exports are made of these."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 import polars as pl
 
@@ -41,7 +42,7 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
     stories = session.read("read/stories").sort("key")
     yield "forgotten", session.read("read/forgotten")
     yield "stories", conform(stories, STORIES)
-    users = session.read("read/all-user-keys")["key"].sort()
+    users = session.read("read/user-nodes")["key"].sort()
     for start in range(0, len(users) or 1, _ROWS_PER_PART):
         yield "users", session.read_each("read/users-of", users.slice(start, _ROWS_PER_PART))
     parts = stories.select("key", part=pl.col("engagements").cum_sum() // _ROWS_PER_PART)
@@ -54,10 +55,14 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
     yield "alerts", session.read("read/alerts")
 
 
-def load(session: Session, table: str, rows: pl.DataFrame) -> None:
-    if table in ("forgotten", "runs", "alerts"):
-        session.load(f"add-{table}", rows)
-    elif table == "scores":
-        runs.add_scores(session, rows)
-    else:
-        merge(session, Batch(**{table: rows}), Outcome())
+def load(session: Session, parts: Iterable[tuple[str, pl.DataFrame]]) -> None:
+    """What `dump` gave, into an empty graph."""
+    for is_merged, run in groupby(parts, lambda part: hasattr(Batch(), part[0])):
+        if is_merged:
+            merge(session, (Batch(**{table: rows}) for table, rows in run), Outcome())
+            continue
+        for table, rows in run:
+            if table == "scores":
+                runs.add_scores(session, rows)
+            else:
+                session.load(f"add-{table}", rows)

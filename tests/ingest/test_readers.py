@@ -7,7 +7,7 @@ import pytest
 from graphfnd.errors import InputError
 from graphfnd.ingest import batches
 from graphfnd.ingest.pipeline import READERS
-from tests.helpers import contents, engagements, picture, stories, write
+from tests.helpers import as_if_large, contents, engagements, picture, stories, write
 from tests.ingest import layouts
 from tests.ingest.layouts import BIG, NOON
 
@@ -30,9 +30,9 @@ def test_every_layout_loads_alike_from_an_archive_in_small_batches_and_twice(
     report = plain.ingest(layout, folder)
     assert report.counts == planned.counts and report.counts["news"]["added"] and not report.rejected
 
-    monkeypatch.setattr(batches, "BATCH_BYTES", 1)
+    as_if_large(monkeypatch)
     monkeypatch.setattr(batches, "_ROWS_PER_FRAME", 5)
-    packed.ingest(layout, shutil.make_archive(tmp_path / "download", "zip", folder))
+    assert packed.ingest(layout, shutil.make_archive(tmp_path / "download", "zip", folder)).counts == report.counts
     assert contents(packed) == contents(plain)
     again = plain.ingest(layout, shutil.make_archive(tmp_path / "download", "xztar", folder))
     assert not any(counts["added"] or counts["updated"] for counts in again.counts.values())

@@ -9,7 +9,7 @@ from graphfnd import Project
 from graphfnd import sample as made_up
 from graphfnd.errors import StoreError
 from tests import crashes
-from tests.helpers import contents, load, load_sample, sample, stories
+from tests.helpers import as_if_large, contents, load, load_sample, sample, stories
 
 
 def test_reading_creates_nothing(tmp_path):
@@ -61,14 +61,41 @@ def test_a_reader_never_sees_half_a_write(project):
     assert seen and seen <= {(1, 0), (241, sample()[1]["user_id"].n_unique())}
 
 
-def test_a_failed_bulk_load_leaves_the_graph_as_it_was(project):
+@pytest.mark.parametrize("size", [0, 1 << 30], ids=["in a transaction", "in a draft"])
+def test_a_failed_bulk_load_leaves_the_graph_as_it_was(project, size):
     load_sample(project)
     before = contents(project)
-    with pytest.raises(StoreError), project.store.writing() as session:
+    with pytest.raises(StoreError), project.store.writing(size) as session:
         edges = session.read_each("read/engagements", ["own:sample-1"])
         session.load("add-engagements", edges)
         session.load("add-engagements", edges.with_columns(user="post"))
-    assert contents(project) == before
+    assert contents(project) == before and not list(project.folder.glob(".*"))
+
+
+def test_a_large_load_keeps_what_was_there_and_a_killed_one_changes_nothing(new_project, tmp_path, monkeypatch):
+    small, large = new_project(), new_project()
+    news, shares = sample()
+    for project in (small, large):
+        load(project, news[:100], shares[::2])
+        project.label("sample-1", "unsure", by="ann")
+    shares.write_parquet(tmp_path / "shares.parquet")
+    crash = """
+import os, sys, graphfnd, graphfnd.store.embedded, graphfnd.store.merge
+graphfnd.store.embedded._LARGE_LOAD = 0
+graphfnd.store.merge.touch = lambda session: os._exit(9)
+graphfnd.Project(sys.argv[1]).ingest("table", engagements=sys.argv[2])
+"""
+    assert subprocess.run([sys.executable, "-c", crash, large.folder, tmp_path / "shares.parquet"]).returncode == 9
+    assert contents(large, "users", "engagements") == contents(small, "users", "engagements")
+
+    expected = load(small, news, shares).counts
+    as_if_large(monkeypatch, part_bytes=50_000)
+    # The engine takes the names of the waiting files as part of a query.
+    (tmp_path / "it's here").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "it's here"))
+    assert load(large, news, shares).counts == expected
+    assert contents(large, "stories", "users", "engagements") == contents(small, "stories", "users", "engagements")
+    assert stories(large) == stories(small) and not list(large.folder.glob(".*"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets Linux resource limits")

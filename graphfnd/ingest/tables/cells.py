@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -105,7 +106,7 @@ class Cells:
 
     def _below_header(self, rows: Iterator[_Row], header: Sequence[Any]) -> Iterator[Sequence[Any]]:
         positions, width = self._positions(header), len(header)
-        picks = [positions.get(name, -1) for name in self.wanted]
+        pick = itemgetter(-1, *(positions.get(name, -2) for name in self.wanted))
         for line, cells in rows:
             if len(cells) != width:
                 filled = [place for place, cell in enumerate(cells) if cell and cell.strip()]
@@ -119,7 +120,7 @@ class Cells:
                     continue
                 cells = [*cells, *[None] * (width - len(cells))]
             if cells != header:
-                yield (line, *[cells[pick] if pick >= 0 else None for pick in picks])
+                yield pick([*cells, None, line])
 
     def _delimited(self) -> Iterator[Sequence[Any]]:
         csv.field_size_limit(MAX_FIELD_CHARACTERS)

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ from graphfnd.ingest.tables.cells import LINE, Cells, RawQuotesError
 
 # How other programs write "no value".
 ABSENT = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n", "-"]
+_ABSENT_IN_ANY_CASE = ["".join(cased) for word in ABSENT for cased in product(*zip(word, word.upper(), strict=True))]
 ROUNDED = r"^\d([.,]\d+[eE]\+?|[eE]\+)\d+$|^\d{16,}[.,]0+$"
+_PADDED = r"^[1-9]\d{14}0{3,}$"
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,11 @@ class Table:
     def refuse_rounded(self, column: str) -> None:
         """A spreadsheet keeps 15 digits of a number: it shows 5.5E+17, or pads the rest with zeros."""
         ids = pl.col(column)
+        if not self.first(ids.str.contains(f"{ROUNDED}|{_PADDED}"), column):
+            return
         hit = self.first(ids.str.contains(ROUNDED), column)
         if not hit and not self.first(ids.str.contains(r"^[1-9]\d{14}0*[1-9]\d*$"), column):
-            hit = self.first(ids.str.contains(r"^[1-9]\d{14}0{3,}$"), column)
+            hit = self.first(ids.str.contains(_PADDED), column)
         if hit:
             raise InputError(
                 f"{hit[0]}: a spreadsheet has rounded the {column} {hit[1]}, so its last digits are lost. "
@@ -59,12 +64,18 @@ def place(path: Path, line: int) -> str:
 
 
 def optional(column: str) -> pl.Expr:
-    return pl.when(~pl.col(column).str.to_lowercase().is_in(ABSENT)).then(pl.col(column)).alias(column)
+    return pl.when(~pl.col(column).is_in(_ABSENT_IN_ANY_CASE)).then(pl.col(column)).alias(column)
 
 
 def clean_id(column: str) -> pl.Expr:
     """Undo what keeps an id text in a spreadsheet (="007", '=x), and the .0 that pandas adds."""
-    unwrapped = pl.col(column).str.replace(r'^="(.*)"$', "$1").str.replace(r"^'('*[=+\-@])", "$1")
+    return pl.col(column).map_batches(_cleaned, pl.String, is_elementwise=True)
+
+
+def _cleaned(ids: pl.Series) -> pl.Series:
+    if not ids.str.contains_any(["=", "'", ".0"]).any():
+        return ids
+    unwrapped = ids.str.replace(r'^="(.*)"$', "$1").str.replace(r"^'('*[=+\-@])", "$1")
     return unwrapped.str.replace(r"^(\d{1,15})\.0$", "$1")
 
 

@@ -1,3 +1,0 @@
-// Every user's key.
-// Returns: key text
-MATCH (u:User) RETURN u.key AS key
