@@ -10,14 +10,17 @@ import polars as pl
 
 from benchmarks.timing import loaded, report, seconds
 from graphfnd import Project
+from graphfnd.records import key_parts
 from graphfnd.store import queries, tables
 from tests import neo4j_server
 
 _COPIED = {"News": "MATCH (n:News) RETURN n.*", "User": "MATCH (u:User) RETURN u.*"}
-_MERGE = """
+_MERGE_STORIES = "UNWIND $rows AS row MERGE (n:News {key: row.key}) SET n += row"
+_MERGE_ENGAGEMENTS = """
 UNWIND $rows AS row
 MATCH (n:News {key: row.story})
 MERGE (u:User {key: row.user})
+ON CREATE SET u.namespace = row.namespace, u.id = row.id
 MERGE (u)-[e:ENGAGED {post: row.post}]->(n)
 SET e.parent = row.parent, e.kind = row.kind, e.at = row.at
 """
@@ -39,27 +42,38 @@ def embedded(data, scratch):
 
 
 def neo4j(data, scratch):
-    """The peer starts from finished rows, and graphfnd from the files."""
-    with loaded(data, scratch, "fakenewsnet").store.reading() as session:
-        stories, engagements = _table(session, "stories"), _table(session, "engagements").sort("story")
-    with neo4j_server.running() as server:
+    """Each side has a new server, warmed up by loading PHEME three times. The peer is charged for parsing the
+    files, and is then handed finished rows."""
+
+    def ours(server, name):
         os.environ["NEO4J_PASSWORD"] = server.password
         with Project(scratch / "on-server", server.uri) as project:
-            ours = seconds(lambda: project.ingest("fakenewsnet", data / "fakenewsnet"))
+            return seconds(lambda: project.ingest(name.partition("-")[0], data / name))
 
-    def merge():
-        with driver_library.GraphDatabase.driver(server.uri, auth=("neo4j", server.password)) as driver:
-            for statement in queries.statements("schema/neo4j"):
-                driver.execute_query(statement)
-            for rows, text in (
-                (stories, "UNWIND $rows AS row MERGE (n:News {key: row.key}) SET n += row"),
-                (engagements, _MERGE),
-            ):
-                for part in rows.iter_slices(10_000):
-                    driver.execute_query(text, rows=part.to_dicts())
+    def peer(server, name):
+        with loaded(data, scratch, name).store.reading() as session:
+            stories, engagements = _table(session, "stories"), _table(session, "engagements").sort("story")
+        engagements = engagements.with_columns(*key_parts("user"))
+        parsing = seconds(lambda: _parse(data / name))
+        return parsing + seconds(lambda: _merge(server, stories, engagements))
 
-    with neo4j_server.running() as server:
-        report("Ingest fakenewsnet, Neo4j", ours, "batched UNWIND and MERGE", seconds(merge))
+    times = []
+    for load in (ours, peer):
+        with neo4j_server.running() as server:
+            for _ in range(3):
+                load(server, "pheme-veracity")
+                server.wipe()
+            times.append(load(server, "fakenewsnet"))
+    report("Ingest fakenewsnet, Neo4j", times[0], "json, then batched UNWIND and MERGE", times[1])
+
+
+def _merge(server, stories, engagements):
+    with driver_library.GraphDatabase.driver(server.uri, auth=("neo4j", server.password)) as driver:
+        for statement in queries.statements("schema/neo4j"):
+            driver.execute_query(statement)
+        for rows, text in ((stories, _MERGE_STORIES), (engagements, _MERGE_ENGAGEMENTS)):
+            for part in rows.iter_slices(5_000):
+                driver.execute_query(text, rows=part.to_dicts())
 
 
 def _table(session, wanted):

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import desk, encoding, ingest, learning, scale
+from benchmarks import cluster, commands, desk, encoding, ingest, learning, queries
 
 COMPARISONS = {
     "ingest": ingest.embedded,
@@ -19,10 +19,11 @@ COMPARISONS = {
     "adose": learning.adose,
     "selection": learning.selection,
     "fusion": learning.fusion,
-    "queries": scale.queries,
+    "queries": queries.named,
+    "ray": cluster.scaling,
     "desk": desk.latency,
-    "commands": scale.commands,
-    "ma-2016": scale.ma_2016,
+    "commands": commands.commands,
+    "ma-2016": commands.ma_2016,
 }
 
 if __name__ == "__main__":

@@ -1,0 +1,107 @@
+"""Every command's time, its Python call's time and its peak memory, on small and large projects."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import polars as pl
+
+from graphfnd import sample
+
+# Stories, accounts and sharers of a story. x1 is as large as FakeNewsNet.
+_MADE_UP = {"small": (300, 900, 25), "x1": (9_500, 1_300_000, 242), "x10": (95_000, 13_000_000, 242)}
+
+
+def measured(project, *arguments):
+    command = [sys.executable, "-m", "benchmarks.measured", "--project", project, *arguments]
+    began = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"GRAPHFND_CACHE": f"{project}-c"})
+    if done.returncode:
+        sys.exit(f"{arguments} failed: {done.stderr}")
+    call, gigabytes = json.loads(done.stdout)
+    return f"{time.perf_counter() - began:.2f} s, in Python {call:.2f} s, {gigabytes:.2f} GB"
+
+
+def commands(data, scratch):
+    """SETS in the environment picks among small, fakenewsnet, x1 and x10. Each starts with no cached vectors."""
+    for name in os.environ.get("SETS", "small fakenewsnet x1 x10").split():
+        folder = scratch / f"commands-{name}"
+        project = folder / "project"
+        project.mkdir(parents=True)
+        (project / "graphfnd.toml").write_text("[jobs.bench]\n")
+        subprocess.run([sys.executable, "-m", "benchmarks.commands", folder, name], check=True)
+        for step, arguments in _steps(name, data, folder).items():
+            print(f"{name} {step}: {measured(project, *arguments)}", flush=True)
+        shutil.rmtree(folder)
+
+
+def _steps(name, data, folder):
+    def tables(prefix):
+        return ["table", folder / f"{prefix}news.parquet", "--engagements", folder / f"{prefix}engagements.parquet"]
+
+    is_real = name == "fakenewsnet"
+    story, domain = ("politifact14940", "politifact") if is_real else ("sample-0", "health")
+    # The large made-up sets go without the encoder, whose cost for each story is fixed and would hide the rest.
+    experts = ["--set", "experts=wording+replies+sharers+cascade"] if name.startswith("x") else []
+    train = ["train", "--holdout", "0.2", *experts]
+    return {
+        "--help": ["--help"],
+        "ingest": ["ingest", *(["fakenewsnet", data / name] if is_real else tables(""))],
+        "stats": ["stats"],
+        **({} if experts else {"train, encoding too": train}),
+        "train": train,
+        "detect": ["detect"],
+        "explain": ["explain", story],
+        "select": ["select", "--domain", domain],
+        "label": ["label", story, "fake"],
+        "query": ["query", "common-users"],
+        "draw": ["draw", folder / "overlap.svg"],
+        "evaluate": ["evaluate", "--first-folds", "1", *experts],
+        "audit": ["audit"],
+        "models": ["models"],
+        "export": ["export", folder / "exported"],
+        "backup": ["backup", folder / "backup.zip"],
+        "restore": ["restore", folder / "backup.zip", "--project", folder / "restored"],
+        "ingest 100 more": ["ingest", *tables("new-")],
+        "job scoring those": ["job", "run", "bench"],
+        "job history": ["job", "history"],
+        "forget": ["forget", "--user", "account-0", "--namespace", "own"],
+    }
+
+
+def ma_2016(data, scratch):
+    """The sample, copied with other ids to the full set's 3.8M posts."""
+    source, folder = data / "weibo-ma2016-sample", scratch / "ma"
+    (folder / "Weibo").mkdir(parents=True)
+    events = [(line.split()[0][4:], line.split()[1]) for line in (source / "Weibo.txt").read_text().splitlines()]
+    with (folder / "Weibo.txt").open("w") as listing:
+        for id, label in events:
+            content = (source / f"Weibo/{id}.json").read_bytes()
+            for copy in range(100, 242):
+                listing.write(f"eid:{copy}{id}\t{label}\n")
+                renamed = content.replace(b'"uid": ', b'"uid": %d' % copy).replace(b'"mid": "', b'"mid": "%d' % copy)
+                (folder / f"Weibo/{copy}{id}.json").write_bytes(
+                    renamed.replace(b'"parent": "', b'"parent": "%d' % copy)
+                )
+    size = sum(path.stat().st_size for path in folder.rglob("*.json")) / 2**30
+    print(f"Ma 2016 layout, {size:.1f} GB: {measured(scratch / 'ma-project', 'ingest', 'weibo', folder)}", flush=True)
+    shutil.rmtree(folder)
+
+
+if __name__ == "__main__":  # In a process of its own, which gives its memory back.
+    count, users, sharers = _MADE_UP.get(sys.argv[2], _MADE_UP["small"])
+    news, engagements = sample.make(count + 100, users, sharers)
+    number = pl.int_range(pl.len())
+    news = news.with_columns(label=pl.when(number % 10 > 0, number < count).then("label"))
+    is_new = pl.col("news_id").is_in(news["id"][count:].implode())
+    parts = {
+        "news": news[:count],
+        "new-news": news[count:],
+        "engagements": engagements.filter(~is_new),
+        "new-engagements": engagements.filter(is_new),
+    }
+    for name, rows in parts.items():
+        rows.write_parquet(f"{sys.argv[1]}/{name}.parquet")
