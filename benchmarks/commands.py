@@ -13,6 +13,7 @@ from graphfnd import sample
 
 # Stories, accounts and sharers of a story. x1 is as large as FakeNewsNet.
 _MADE_UP = {"small": (300, 900, 25), "x1": (9_500, 1_300_000, 242), "x10": (95_000, 13_000_000, 242)}
+_HEAVY_QUERIES = ("common-users", "fake-share-transfer", "coordinated-sharing")
 
 
 def measured(project, *arguments):
@@ -20,7 +21,7 @@ def measured(project, *arguments):
     began = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"GRAPHFND_CACHE": f"{project}-c"})
     if done.returncode:
-        sys.exit(f"{arguments} failed: {done.stderr}")
+        return f"FAILED: {done.stderr.splitlines()[-1:]}"
     call, gigabytes = json.loads(done.stdout)
     return f"{time.perf_counter() - began:.2f} s, in Python {call:.2f} s, {gigabytes:.2f} GB"
 
@@ -57,7 +58,7 @@ def _steps(name, data, folder):
         "explain": ["explain", story],
         "select": ["select", "--domain", domain],
         "label": ["label", story, "fake"],
-        "query": ["query", "common-users"],
+        **{f"query {query}": ["query", query] for query in _HEAVY_QUERIES},
         "draw": ["draw", folder / "overlap.svg"],
         "evaluate": ["evaluate", "--first-folds", "1", *experts],
         "audit": ["audit"],

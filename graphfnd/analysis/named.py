@@ -1,6 +1,7 @@
 """The library in cypher/analysis: bare ids go in, and bare ids and readable times come out."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -8,10 +9,13 @@ import polars.selectors as cs
 
 from graphfnd.analysis.coordination import coordinated_links
 from graphfnd.errors import InputError, require_known
-from graphfnd.records import key_parts
+from graphfnd.progress import track
+from graphfnd.records import conform, key_parts
 from graphfnd.store import queries
 from graphfnd.store.base import Session
 from graphfnd.store.reading import resolve
+
+_ENGAGEMENTS_PER_SLICE = 4_000_000
 
 
 def catalogue() -> pl.DataFrame:
@@ -38,21 +42,34 @@ def run(session: Session, name: str, params: Mapping[str, Any], namespace: str |
             raise InputError(f"{parameter}={value} is out of range. Give a positive number.")
     if name == "coordinated-sharing":
         return _for_people(coordinated_links(session, **bound))
-    rows = session.read(f"analysis/{name}", **bound)
-    return _for_people(_by_domain_as_columns(rows) if "by_domain" in rows else rows)
+    if name == "common-users":
+        return _for_people(_by_domain_as_columns(_common_users(session, query, bound)))
+    return _for_people(session.read(f"analysis/{name}", **bound))
+
+
+def _common_users(session: Session, query: queries.Query, bound: Mapping[str, Any]) -> pl.DataFrame:
+    """A slice of the accounts at a time: the engine needs half a kilobyte for each engagement that it counts."""
+    slices = 1 + int(session.read("read/coverage")["engagements"].sum()) // _ENGAGEMENTS_PER_SLICE
+    narrowing = "MATCH (u:User) WHERE id(u) % $slices = $slice WITH u MATCH (u)"
+    text = query.text.replace("MATCH (u:User)", narrowing, 1).partition("ORDER BY")[0]
+    parts = [
+        conform(session.fetch(replace(query, text=text), {**bound, "slices": slices, "slice": number}), query.columns)
+        for number in track(range(slices), "Counting", "slices")
+    ]
+    return pl.concat(parts).sort("domains", "stories", "user", descending=[True, True, False])
 
 
 def _by_domain_as_columns(rows: pl.DataFrame) -> pl.DataFrame:
     if rows.is_empty():
         return rows.drop("by_domain")
-    long = rows.select("user", "by_domain").explode("by_domain").unnest("by_domain").sort("domain")
-    rows = rows.drop("by_domain")
-    for (domain,), own in long.group_by("domain", maintain_order=True):
+    rows = rows.with_row_index("row")
+    long = rows.select("row", rows.drop_in_place("by_domain")).explode("by_domain").unnest("by_domain")
+    for (domain,), own in sorted(long.partition_by("domain", as_dict=True).items()):
         share = (pl.col("fake") / (pl.col("fake") + pl.col("real"))).fill_nan(None)
         count = f"{domain}_stories"
-        own = own.select("user", pl.col("stories").alias(count), share.alias(f"{domain}_fake_share"))
-        rows = rows.join(own, on="user", how="left", maintain_order="left").with_columns(pl.col(count).fill_null(0))
-    return rows
+        own = own.select("row", pl.col("stories").alias(count), share.alias(f"{domain}_fake_share"))
+        rows = rows.join(own, on="row", how="left", maintain_order="left").with_columns(pl.col(count).fill_null(0))
+    return rows.drop("row")
 
 
 def _for_people(rows: pl.DataFrame) -> pl.DataFrame:

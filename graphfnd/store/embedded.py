@@ -26,6 +26,10 @@ from graphfnd.store.base import SCHEMA_VERSION, Part, Session, Store, check_vers
 from graphfnd.store.journal import Journal
 
 _SILENT_WAIT = 3  # seconds
+_CAUSES = {
+    "No space": "The disk is full. Free some space and run it again.",
+    "buffer pool is full": "This needs over half of the machine's memory. Use a larger machine, or Neo4j.",
+}
 _LARGE_LOAD = 16 << 20  # bytes
 # What COPY takes of the buffer pool, with room to spare.
 _POOL_BYTES_PER_ROW, _POOL_BYTES_PER_BYTE = 250, 2
@@ -230,11 +234,7 @@ class EmbeddedStore(Store):
             try:
                 yield EmbeddedSession(connection, self._journal)
             except RuntimeError as error:
-                cause = (
-                    "The disk is full. Free some space and run it again."
-                    if "No space" in str(error)
-                    else first_line(error)
-                )
+                cause = next((cause for sign, cause in _CAUSES.items() if sign in str(error)), first_line(error))
                 raise StoreError(f"The graph in {self._folder} failed. {cause}") from error
 
     def _make_whole(self) -> None:

@@ -22,6 +22,7 @@ _KEYS_PER_QUERY = 20_000
 _WIDE_QUERIES = {
     "read/engagements": 250,
     "read/shares": 250,
+    "read/whole-shares": 250,
     "read/timed-shares": 250,
     "read/histories": 2_000,
 }

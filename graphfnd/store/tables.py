@@ -34,7 +34,7 @@ TABLES: dict[str, Schema] = {
     "scores": SCORES,
     "alerts": {"key": TEXT},
 }
-_ROWS_PER_PART = 2_500_000
+_ROWS_PER_PART = 1_000_000
 
 
 def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
@@ -42,17 +42,26 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
     stories = session.read("read/stories").sort("key")
     yield "forgotten", session.read("read/forgotten")
     yield "stories", conform(stories, STORIES)
-    users = session.read("read/user-nodes")["key"].sort()
-    for start in range(0, len(users) or 1, _ROWS_PER_PART):
-        yield "users", session.read_each("read/users-of", users.slice(start, _ROWS_PER_PART))
+    users, profiles = session.read("read/user-nodes"), session.read("read/profiles")
+    for start in range(0, users.height or 1, _ROWS_PER_PART):
+        keys = users.select("key").slice(start, _ROWS_PER_PART)
+        yield "users", keys.join(profiles, on="key", how="left", maintain_order="left")
+    ends = {"user": _keys_by_node(users), "story": _keys_by_node(session.read("read/story-nodes"))}
     parts = stories.select("key", part=pl.col("engagements").cum_sum() // _ROWS_PER_PART)
     for part in parts.partition_by("part") or [parts]:
-        yield "engagements", session.read_each("read/engagements", part["key"])
+        rows = session.read_each("read/whole-shares", part["key"])
+        named = (keys.gather(rows[end], null_on_oob=True).alias(end) for end, keys in ends.items())
+        yield "engagements", rows.with_columns(named).drop_nulls(list(ends))
     yield "follows", session.read("read/all-follows")
     yield "verdicts", verdicts.read(session)
     yield "runs", session.read("read/runs")
     yield "scores", conform(session.read("read/scores"), SCORES)
     yield "alerts", session.read("read/alerts")
+
+
+def _keys_by_node(nodes: pl.DataFrame) -> pl.Series:
+    size = int(nodes["node"].to_numpy().max(initial=0)) + 1
+    return pl.repeat(None, size, dtype=TEXT, eager=True).scatter(nodes["node"], nodes["key"])
 
 
 def load(session: Session, parts: Iterable[tuple[str, pl.DataFrame]]) -> None:

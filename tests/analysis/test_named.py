@@ -46,6 +46,13 @@ def test_coordinated_links_are_those_of_the_cypher_with_groups_and_posts(either,
             )
 
 
+def test_common_users_are_the_same_when_counted_in_slices(either, monkeypatch):
+    load_sample(either)
+    whole = either.query("common-users")
+    monkeypatch.setattr("graphfnd.analysis.named._ENGAGEMENTS_PER_SLICE", 1000)
+    assert len(whole) > 100 and either.query("common-users").equals(whole)
+
+
 def test_one_of_one_does_not_beat_ninety_of_a_hundred(project):
     news = [
         {"id": str(number), "text": f"Story {number}", "label": "fake" if number < 90 else "real"}

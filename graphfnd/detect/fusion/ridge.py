@@ -77,8 +77,8 @@ def _strips(block: Features, groups: list[Array]) -> list[list[Features]]:
     if not isinstance(block, sparse.csr_array):
         return [[block[rows] for rows in groups]]
     parts = [block[rows].tocsc() for rows in groups]
-    starts = range(0, block.shape[1] or 1, _COLUMNS_PER_STRIP)
-    return [[part[:, start : start + _COLUMNS_PER_STRIP] for part in parts] for start in starts]
+    width = max(_COLUMNS_PER_STRIP, 3 * block.shape[0])  # Each strip costs a pass over all stories.
+    return [[part[:, start : start + width] for part in parts] for start in range(0, block.shape[1] or 1, width)]
 
 
 def apply(features: Features, weights: Array, domains: Array, own_domains: list[str]) -> Array:
