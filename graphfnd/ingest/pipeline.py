@@ -130,7 +130,7 @@ def _records(
                 unread.discard(path)
                 yield record
 
-    yield from track(read(), f"Reading {what}", "records")
+    yield from track(read(), f"Reading {what}", "parts")
     for path in sorted(unread):
         failures = source.rejections[rejected_before:]
         if failures and len(unread) == len(paths):

@@ -14,6 +14,7 @@ import polars.selectors as cs
 from graphfnd.errors import InputError
 from graphfnd.ingest.source import Options, Source
 from graphfnd.ingest.tables.cells import LINE, Cells, RawQuotesError
+from graphfnd.progress import track
 
 # How other programs write "no value".
 ABSENT = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n", "-"]
@@ -114,7 +115,7 @@ def read_rows(path: Path, columns: Sequence[str], source: Source) -> list[tuple[
 
 def _spool(cells: Cells, scratch: Path) -> list[Path]:
     files = []
-    for number, rows in enumerate(cells.frames()):
+    for number, rows in enumerate(track(cells.frames(), f"Reading {cells.path.name}", "parts")):
         trimmed = rows.with_columns(
             cs.string().str.replace_all("\r\n", "\n", literal=True).str.strip_chars().replace("", None)
         )
