@@ -13,7 +13,7 @@ import xxhash
 from scipy import sparse
 
 from graphfnd.errors import require_known
-from graphfnd.records import FAKE, PROFILE, REAL, USERS, conform, key_parts
+from graphfnd.records import FAKE, PROFILE, REAL, USERS, by_node, conform, key_parts
 
 Array: TypeAlias = npt.NDArray[Any]
 T = TypeVar("T")
@@ -203,6 +203,4 @@ class Graph:
 
 def _rows(nodes: pl.Series, named: pl.Series) -> pl.Series:
     """The place among `nodes` of each of `named`, or null."""
-    size = int(max(nodes.to_numpy().max(initial=0), named.to_numpy().max(initial=0))) + 1
-    places = pl.repeat(None, size, dtype=pl.UInt32, eager=True)
-    return places.scatter(nodes, np.arange(len(nodes), dtype=np.uint32)).gather(named)
+    return by_node(nodes, pl.int_range(len(nodes), dtype=pl.UInt32, eager=True)).gather(named, null_on_oob=True)

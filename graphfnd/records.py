@@ -92,6 +92,12 @@ def key_parts(column: str = "key") -> Sequence[pl.Expr]:
     return parts.field("field_0").alias("namespace"), parts.field("field_1").alias("id")
 
 
+def by_node(nodes: pl.Series, values: pl.Series) -> pl.Series:
+    """Each of `values` at its node's number, and null between them. Look numbers up with `gather`."""
+    size = int(nodes.to_numpy().max(initial=0)) + 1
+    return pl.repeat(None, size, dtype=values.dtype, eager=True).scatter(nodes, values)
+
+
 def headline(characters: int = 140) -> pl.Expr:
     """A story's title or, failing that, the start of its text, on one line."""
     return pl.coalesce("title", "text").str.slice(0, characters).str.replace_all(r"\s+", " ")

@@ -16,6 +16,7 @@ from graphfnd.records import (
     VERDICTS,
     Batch,
     Schema,
+    by_node,
     conform,
 )
 from graphfnd.store import runs, verdicts
@@ -46,7 +47,8 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
     for start in range(0, users.height or 1, _ROWS_PER_PART):
         keys = users.select("key").slice(start, _ROWS_PER_PART)
         yield "users", keys.join(profiles, on="key", how="left", maintain_order="left")
-    ends = {"user": _keys_by_node(users), "story": _keys_by_node(session.read("read/story-nodes"))}
+    news = session.read("read/story-nodes")
+    ends = {"user": by_node(users["node"], users["key"]), "story": by_node(news["node"], news["key"])}
     parts = stories.select("key", part=pl.col("engagements").cum_sum() // _ROWS_PER_PART)
     for part in parts.partition_by("part") or [parts]:
         rows = session.read_each("read/whole-shares", part["key"])
@@ -57,11 +59,6 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
     yield "runs", session.read("read/runs")
     yield "scores", conform(session.read("read/scores"), SCORES)
     yield "alerts", session.read("read/alerts")
-
-
-def _keys_by_node(nodes: pl.DataFrame) -> pl.Series:
-    size = int(nodes["node"].to_numpy().max(initial=0)) + 1
-    return pl.repeat(None, size, dtype=TEXT, eager=True).scatter(nodes["node"], nodes["key"])
 
 
 def load(session: Session, parts: Iterable[tuple[str, pl.DataFrame]]) -> None:
