@@ -7,14 +7,15 @@ from torchvision import transforms
 
 from benchmarks.timing import loaded, report, seconds
 from graphfnd.encode import resnet, transformer
-from graphfnd.encode.encoders import DEFAULT_TEXT_MODEL, TextModel
+from graphfnd.encode.pretrained import DEFAULT_TEXT_MODEL, TextModel
 from graphfnd.encode.sentences import first_sentences
+from graphfnd.project import workspace_of
 
 
 def text(data, scratch):
     from sentence_transformers import SentenceTransformer
 
-    texts = loaded(data, scratch, "fakenewsnet").graph().texts[::60]
+    texts = workspace_of(loaded(data, scratch, "fakenewsnet")).graph().texts[::60]
     sentences = list(dict.fromkeys(sentence for text in texts for sentence in first_sentences(text, 16)))
     model, peer = TextModel(DEFAULT_TEXT_MODEL, 64), SentenceTransformer(DEFAULT_TEXT_MODEL, device="cpu")
     peer.max_seq_length = model.max_tokens

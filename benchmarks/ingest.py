@@ -10,6 +10,7 @@ import polars as pl
 
 from benchmarks.timing import loaded, report, seconds
 from graphfnd import Project
+from graphfnd.project import workspace_of
 from graphfnd.records import key_parts
 from graphfnd.store import queries, tables
 from tests import neo4j_server
@@ -29,7 +30,7 @@ SET e.parent = row.parent, e.kind = row.kind, e.at = row.at
 def embedded(data, scratch):
     for name in ("fakenewsnet", "pheme-veracity", "weibo-ced"):
         project = loaded(data, scratch, name)
-        with project.store.reading() as session:
+        with workspace_of(project).store.reading() as session:
             finished = {table: session.fetch_untrusted(text, {}, 600).to_arrow() for table, text in _COPIED.items()}
             finished["ENGAGED"] = _table(session, "engagements").sort("story").to_arrow()
         ours, floor = [], []
@@ -51,7 +52,7 @@ def neo4j(data, scratch):
             return seconds(lambda: project.ingest(name.partition("-")[0], data / name))
 
     def peer(server, name):
-        with loaded(data, scratch, name).store.reading() as session:
+        with workspace_of(loaded(data, scratch, name)).store.reading() as session:
             stories, engagements = _table(session, "stories"), _table(session, "engagements").sort("story")
         engagements = engagements.with_columns(*key_parts("user"))
         parsing = seconds(lambda: _parse(data / name))

@@ -12,11 +12,13 @@ from graphfnd.active.selectors import Ask, lus_mdc
 from graphfnd.active.settings import AdoseSettings
 from graphfnd.detect.base import Goal
 from graphfnd.detect.experiment import Experiment
+from graphfnd.detect.fusion.registry import FusionSettings
 from graphfnd.detect.registry import detector_class
 from graphfnd.encode import resnet, transformer
 from graphfnd.gnn.macro import MacroTransfer
 from graphfnd.gnn.sampler import EngagementSampler
 from graphfnd.gnn.settings import MmhtSettings
+from graphfnd.project import workspace_of
 from tests.active import loops
 from tests.gnn import padded
 
@@ -25,7 +27,10 @@ def mmht(data, scratch):
     os.environ.setdefault("DGLBACKEND", "pytorch")
     import dgl
 
-    graph, settings = loaded(data, scratch, "fakenewsnet").graph(), MmhtSettings(dropout=0, content_dropout=0)
+    graph, settings = (
+        workspace_of(loaded(data, scratch, "fakenewsnet")).graph(),
+        MmhtSettings(dropout=0, content_dropout=0),
+    )
     rows = graph.shuffled(np.flatnonzero(graph.has_text & (graph.sharer_counts > 0)), 0)
     content, labels = torch.randn(len(graph), 64), torch.tensor(graph.labels.clip(0)).long()
     print(
@@ -76,12 +81,12 @@ def mmht(data, scratch):
 def adose(data, scratch):
     """The peer's time is ours without the encoding, plus a step's backbone time, from five steps, for each step."""
     project, settings = loaded(data, scratch, "pheme-veracity"), AdoseSettings()
-    graph = project.graph()
+    graph = workspace_of(project).graph()
     rows = np.flatnonzero(graph.stories["image"].is_not_null().to_numpy())
 
     def scenario():
         experiment = Experiment("adose", settings, rows, ["lus-mdc"], 0.1, 5, 2, False)
-        experiment.scenario(("ferguson", 0, ["lus-mdc"]), graph, project.encoders)
+        experiment.scenario(("ferguson", 0, ["lus-mdc"]), graph, workspace_of(project).encoders)
 
     with tempfile.TemporaryDirectory() as cache:
         kept, os.environ["GRAPHFND_CACHE"] = os.environ.get("GRAPHFND_CACHE", ""), cache
@@ -120,7 +125,7 @@ def fusion(data, scratch):
     from graphfnd.evaluate.baselines import sharer_vote
 
     project = loaded(data, scratch, "fakenewsnet")
-    graph = project.graph()
+    graph = workspace_of(project).graph()
     rows, labels = graph.labelled, graph.labels[graph.labelled]
 
     def stack():
@@ -137,6 +142,6 @@ def fusion(data, scratch):
         LogisticRegression().fit(np.c_[scores, np.log1p(graph.sharer_counts[rows])], labels)
 
     def fit():
-        detector_class("fusion").fit(graph, project.settings_for("fusion", None, {}), Goal(), project.encoders)
+        detector_class("fusion").fit(graph, FusionSettings(), Goal(), workspace_of(project).encoders)
 
     report("Training fusion, encodings cached", seconds(fit, 2), "a simple stack", seconds(stack))

@@ -20,7 +20,7 @@ def report(what, ours, peer, theirs):
 def loaded(data, scratch, name):
     """A project with one public set, shared by the comparisons of a run."""
     project = Project(scratch / name)
-    if not project.stats()["news"]:
+    if not project.folder.exists():
         images = data / "pheme-images" if name == "pheme-veracity" else None
         project.ingest(name.partition("-")[0], data / name, images=images)
     return project

@@ -1,6 +1,7 @@
 """The errors a user can act on. Each message gives the cause and the fix in one line."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from pathlib import Path
 
 
 class GraphfndError(Exception):
@@ -13,6 +14,14 @@ class InputError(GraphfndError):
 
 class NotFoundError(InputError):
     """A story, user, domain, model or query does not exist."""
+
+
+class UnusableFilesError(InputError):
+    """Nothing was loaded, because of these files."""
+
+    def __init__(self, reasons: Mapping[Path, str]) -> None:
+        super().__init__(next(iter(reasons.values())))
+        self.reasons = reasons
 
 
 class StoreError(GraphfndError):

@@ -12,7 +12,7 @@ from pathlib import Path
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a hidden path beside `target`; the file or folder made there becomes `target` on success."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{uuid.uuid4().hex[:8]}-{target.name}")
+    draft = target.with_name(f".{uuid.uuid4().hex[:8]}-{target.name[-60:]}")  # A name may be at the limit.
     try:
         yield draft
         for file in draft.rglob("*") if draft.is_dir() else [draft]:
@@ -28,4 +28,4 @@ def replacing(target: Path) -> Iterator[Path]:
 
 def write_text(target: Path, text: str) -> None:
     with replacing(target) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="")

@@ -6,11 +6,14 @@ Times are UTC epoch seconds. A key is `namespace:id`; a namespace holds no colon
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
 
 from graphfnd.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Schema: TypeAlias = Mapping[str, Any]
 
@@ -60,7 +63,8 @@ VERDICTS: Schema = {
     "label": TEXT,
     "source": TEXT,
     "by": TEXT,  # null for a data set's label
-    "at": FLOAT,
+    "at": FLOAT,  # null for a data set's label, which counts as known from the story's start
+    "added_at": FLOAT,  # when a data set's label was ingested
 }
 RUNS: Schema = {
     "key": TEXT,
@@ -72,7 +76,23 @@ RUNS: Schema = {
     "seconds": FLOAT,
     "details": TEXT,  # JSON
 }
-SCORES: Schema = {"run": TEXT, "story": TEXT, "p_fake": FLOAT, "caution": TEXT, "engagements": INT}
+SCORES: Schema = {
+    "run": TEXT,
+    "story": TEXT,
+    "p_fake": FLOAT,
+    "caution": TEXT,
+    "engagements": INT,  # how many of the story's it saw
+    "seen": FLOAT,  # the graph's revision when it was read
+}
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """What "label", "unchecked" and "fresh" depend on."""
+
+    task: str = DEFAULT_TASK
+    model: str | None = None
+    held_out: Sequence[str] = ()
 
 
 def frame(schema: Schema, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
@@ -101,6 +121,19 @@ def by_node(nodes: pl.Series, values: pl.Series) -> pl.Series:
 def headline(characters: int = 140) -> pl.Expr:
     """A story's title or, failing that, the start of its text, on one line."""
     return pl.coalesce("title", "text").str.slice(0, characters).str.replace_all(r"\s+", " ")
+
+
+def ranked(stories: pl.DataFrame) -> pl.DataFrame:
+    """The order of every list of scored stories."""
+    return stories.sort("p_fake", "sharers", "key", descending=True, nulls_last=True)
+
+
+def to_pandas(rows: pl.DataFrame) -> "pd.DataFrame":
+    """Integer columns with gaps stay integers."""
+    import pandas as pd
+
+    gappy = [column.name for column in rows if column.dtype.is_integer() and column.has_nulls()]
+    return rows.to_pandas().assign(**{name: pd.array(rows[name].to_list(), dtype="Int64") for name in gappy})
 
 
 def moment(given: object) -> int:

@@ -51,6 +51,10 @@ def load(project: Path) -> Settings:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}. Correct it; docs/jobs.md lists the settings.") from None
     for name in settings.jobs:
-        if not re.fullmatch(r"\w[\w-]{0,59}", name):
-            raise InputError(f"{path}: the job name {name!r} may hold only letters, digits and dashes.")
+        check_job_name(name, f"{path}: ")
     return settings
+
+
+def check_job_name(name: str, place: str = "") -> None:
+    if not re.fullmatch(r"\w[\w-]{0,59}", name):
+        raise InputError(f"{place}The job name {name!r} may hold only letters, digits and dashes.")

@@ -12,13 +12,14 @@ from pathlib import Path
 import polars as pl
 
 from graphfnd import Project
+from graphfnd.project import workspace_of
 from graphfnd.store import tables
 from tests.helpers import load_sample, sample, stories
 
 # The imports come first, so that the moment of the kill falls within the work itself.
 CHILD = """
 import sys
-import pandas, graphfnd.detect.fusion.detector, graphfnd.ingest.pipeline, graphfnd.jobs.running, graphfnd.store.embedded
+import pandas, graphfnd.detect.fusion.detector, graphfnd.jobs.running, graphfnd.store.embedded
 project = graphfnd.Project(sys.argv[1])
 print("ready", flush=True)
 """
@@ -39,7 +40,7 @@ def _start(folder, kind):
 def _state(folder):
     project = Project(folder)
     scored = {story["id"]: round(story["p_fake"] or -1, 6) for story in project.triage(limit=1000)["stories"]}
-    with project.store.reading() as session:
+    with workspace_of(project).store.reading() as session:
         parts = [(name, rows) for name, rows in tables.dump(session) if name in ("users", "engagements")]
     return {name: rows.hash_rows().sort().to_list() for name, rows in parts}, stories(project), scored
 
@@ -83,7 +84,7 @@ def run(scratch, kills, seed, encoder=None):
         labels = stories(project)
         assert labels["sample-239"]["label"] == "real"
         assert all(labels[id]["label"] == "fake" for id in acknowledged)
-        assert project.saved_models.get().detector
+        assert workspace_of(project).models.get().detector
         exec(WORK[kind], {"project": project, "print": lambda *_, **__: None})
         assert _state(folder) == expected, kind
         shutil.rmtree(folder)

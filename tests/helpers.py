@@ -1,9 +1,14 @@
 """Made-up data for the tests, and ways to load it and read it back."""
 
 import json
+import subprocess
+import sys
 import tempfile
+import time
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import polars as pl
@@ -12,7 +17,9 @@ from PIL import Image
 
 from graphfnd import Project
 from graphfnd import sample as made_up
+from graphfnd.project import workspace_of
 from graphfnd.store import tables
+from graphfnd.workflows import reviewing
 
 # Enough training to tell that a network learns, and no more.
 QUICK = {
@@ -48,7 +55,7 @@ def load_sample(project, unlabelled=None):
 
 def as_if_large(monkeypatch, part_bytes=400):
     """Small loads take the path of large ones: spilled, merged in parts, and copied into a draft one by one."""
-    monkeypatch.setattr("graphfnd.store.spool.PART_BYTES", part_bytes)
+    monkeypatch.setattr("graphfnd.spool.PART_BYTES", part_bytes)
     monkeypatch.setattr("graphfnd.store.embedded._LARGE_LOAD", 0)
     monkeypatch.setattr("graphfnd.store.embedded._POOL_BYTES_PER_ROW", 1 << 50)
 
@@ -56,10 +63,10 @@ def as_if_large(monkeypatch, part_bytes=400):
 def contents(project, *names):
     """The stored tables as sorted rows, fit for comparing two projects."""
     found = {name: [] for name in names or ("stories", "users", "engagements", "follows", "verdicts")}
-    with project.store.reading() as session:
+    with workspace_of(project).store.reading() as session:
         for name, rows in tables.dump(session):
             if name in found:
-                found[name] += rows.to_dicts()
+                found[name] += rows.drop("added_at", strict=False).to_dicts()
     return {name: sorted(rows, key=repr) for name, rows in found.items()}
 
 
@@ -77,7 +84,7 @@ def engagements(project):
 
 
 def emptied(project):
-    project.store.clear()
+    workspace_of(project).store.clear()
     return project
 
 
@@ -100,6 +107,43 @@ def picture(path, seed=0, tint=(0, 0, 0)):
     pixels = np.random.default_rng(seed).integers(0, 100, (40, 60, 3)) + tint
     Image.fromarray(pixels.astype(np.uint8)).save(path, "JPEG")
     return path
+
+
+def picture_of(project, id):
+    return reviewing.picture(workspace_of(project), id)
+
+
+@contextmanager
+def days_ago(days):
+    now = time.time
+    with mock.patch("time.time", lambda: now() - days * 86_400):
+        yield
+
+
+@contextmanager
+def running(command, **options):
+    """A process that a failing test does not wait for."""
+    with subprocess.Popen(command, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def die_in(project, function, work):
+    """Do `work`, which is Python about `project`, in a process that dies on reaching `module:function`."""
+    module, _, name = function.partition(":")
+    script = f"import os, sys, graphfnd, {module}\n{module}.{name} = lambda *_, **__: os._exit(9)\n"
+    script += f"project = graphfnd.Project(sys.argv[1])\n{work}"
+    assert subprocess.run([sys.executable, "-c", script, project.folder]).returncode == 9
+
+
+def wait_until(condition, seconds=30):
+    """For what a server does once it notices that a connection has died."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def assert_refused(result, *phrases):

@@ -46,12 +46,12 @@ class Server:
     def environment(self):
         return {"GRAPHFND_NEO4J_URI": self.uri, "NEO4J_USERNAME": "neo4j", "NEO4J_PASSWORD": self.password}
 
-    def run(self, cypher):
+    def run(self, cypher, **parameters):
         with (
             neo4j.GraphDatabase.driver(self.uri, auth=("neo4j", self.password)) as driver,
             driver.session() as session,
         ):
-            return session.run(cypher).values()
+            return session.run(cypher, parameters).values()
 
     def wipe(self):
         self.run("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS")

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from graphfnd import Project
 from tests.helpers import assert_refused, load, load_sample, sample, write
 
 
@@ -55,6 +56,21 @@ def test_a_story_cannot_drive_the_terminal(project, cli):
 )
 def test_quick_commands_leave_heavy_libraries_unloaded(tmp_path, arguments, unloaded):
     write(tmp_path / "a.csv", "id,text\n1,One\n")
+    write(tmp_path / "graphfnd-project/graphfnd.toml", "")
     command = [sys.executable, "-X", "importtime", "-m", "graphfnd", *arguments]
     imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
     assert " click\n" in imports and f" {unloaded}\n" not in imports
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("stats", "models", "rollback", "detect", "train", "retrain", "select", "audit", "evaluate", "serve"),
+        *("job history", "job run daily", "query common-users", "explain 1", "label 1 fake", "draw a.svg"),
+        *("export out", "backup out.zip", "forget --user 1 --namespace own"),
+    ],
+)
+def test_a_mistyped_project_is_named_and_nothing_is_made(cli, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    assert_refused(cli(Project("mistyped"), *command.split()), "no project", "mistyped")
+    assert not list(tmp_path.iterdir())

@@ -1,3 +1,3 @@
-// The format version, and a token that changes with the content.
+// The format version, and the time at which the last finished change began.
 // Returns: version int, revision text
 MATCH (m:Graphfnd) RETURN m.version AS version, m.revision AS revision

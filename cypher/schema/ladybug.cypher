@@ -4,7 +4,7 @@ CREATE NODE TABLE News(
   key STRING PRIMARY KEY, namespace STRING, id STRING,
   title STRING, text STRING, url STRING, image STRING, image_url STRING, published_at INT64,
   engagements INT64, sharers INT64, first_at INT64,
-  label STRING, p_fake DOUBLE, caution STRING, scored_by STRING, scored_on INT64
+  label STRING, p_fake DOUBLE, caution STRING, scored_by STRING, scored_on INT64, seen DOUBLE, changed_at DOUBLE
 );
 CREATE NODE TABLE User(
   key STRING PRIMARY KEY, namespace STRING, id STRING,
@@ -12,7 +12,9 @@ CREATE NODE TABLE User(
   created_at INT64
 );
 CREATE NODE TABLE Domain(name STRING PRIMARY KEY);
-CREATE NODE TABLE Verdict(key STRING PRIMARY KEY, task STRING, label STRING, source STRING, `by` STRING, at DOUBLE);
+CREATE NODE TABLE Verdict(
+  key STRING PRIMARY KEY, task STRING, label STRING, source STRING, `by` STRING, at DOUBLE, added_at DOUBLE
+);
 CREATE NODE TABLE Run(
   key STRING PRIMARY KEY, kind STRING, name STRING, model STRING, status STRING,
   started_at DOUBLE, seconds DOUBLE, details STRING
@@ -23,4 +25,4 @@ CREATE REL TABLE IN_DOMAIN(FROM News TO Domain);
 CREATE REL TABLE ENGAGED(FROM User TO News, post STRING, parent STRING, kind STRING, at INT64, text STRING);
 CREATE REL TABLE FOLLOWS(FROM User TO User);
 CREATE REL TABLE ABOUT(FROM Verdict TO News);
-CREATE REL TABLE SCORED(FROM Run TO News, p_fake DOUBLE, caution STRING, engagements INT64);
+CREATE REL TABLE SCORED(FROM Run TO News, p_fake DOUBLE, caution STRING, engagements INT64, seen DOUBLE);

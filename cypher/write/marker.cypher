@@ -1,3 +1,2 @@
-// Mark the database as graphfnd's.
-MERGE (m:Graphfnd {key: 'marker'})
-ON CREATE SET m.version = $version, m.revision = ''
+// Mark the database as graphfnd's, in this format.
+MERGE (m:Graphfnd {key: 'marker'}) SET m.version = $version

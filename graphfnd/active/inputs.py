@@ -9,8 +9,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from graphfnd.active.settings import AdoseSettings
-from graphfnd.encode.encoders import IMAGE_WIDTH, Encoders, TextModel
+from graphfnd.encode.encoders import Encoders
 from graphfnd.encode.ngrams import character_counts, word_counts
+from graphfnd.encode.pretrained import IMAGE_WIDTH, TextModel
 from graphfnd.encode.tfidf import Tfidf
 from graphfnd.graph import Array, Graph
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from graphfnd.encode.encoders import DEFAULT_TEXT_MODEL
+from graphfnd.encode.pretrained import DEFAULT_TEXT_MODEL
 
 Count = Annotated[int, Meta(ge=1, le=10_000)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]

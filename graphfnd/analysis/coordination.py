@@ -23,7 +23,7 @@ _PAIRS_AT_ONCE = 2_000_000
 
 def coordinated_links(session: Session, seconds: int, stories: int, examples: int) -> pl.DataFrame:
     """A row for each pair of accounts. Linked accounts form a group, and the largest group is number 1."""
-    posts = session.read_each("read/timed-shares", session.read("read/score-status")["key"])
+    posts = session.read_each("read/timed-shares", session.read("read/story-nodes")["key"])
     posts = posts.filter(pl.len().over("user") >= stories).sort("story", "at", "user", "post")
     posts = posts.with_columns(account=pl.col("user").rank("dense") - 1, number=pl.col("story").rle_id())
 

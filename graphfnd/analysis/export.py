@@ -11,8 +11,9 @@ import polars as pl
 
 from graphfnd.errors import InputError
 from graphfnd.pages import NOT_XML
-from graphfnd.records import FAKE, REAL, key_parts
+from graphfnd.records import FAKE, REAL, Viewpoint, key_parts
 from graphfnd.spreadsheet import as_csv
+from graphfnd.store import questions
 from graphfnd.store import tables as stored
 from graphfnd.store.base import Session
 
@@ -31,7 +32,8 @@ def read(session: Session, pseudonymise: bool) -> Tables:
     tables = {
         name: pl.concat(parts[name]) for name in ("stories", "users", "engagements", "follows", "verdicts", "scores")
     }
-    latest = session.read("read/score-status").select("key", "label", "p_fake")
+    tables["verdicts"], tables["scores"] = tables["verdicts"].drop("added_at"), tables["scores"].drop("seen")
+    latest = questions.statuses(session, Viewpoint()).select("key", "label", "p_fake")
     tables["stories"] = tables["stories"].join(latest, on="key", how="left", maintain_order="left")
     tables = _pseudonymised(tables) if pseudonymise else tables
     return tables | {name: tables[name].select(*reversed(key_parts()), pl.all()) for name in ("stories", "users")}

@@ -7,13 +7,11 @@ from typing import Any
 import polars as pl
 import polars.selectors as cs
 
-from graphfnd.analysis.coordination import coordinated_links
 from graphfnd.errors import InputError, require_known
 from graphfnd.progress import track
 from graphfnd.records import conform, key_parts
-from graphfnd.store import queries
+from graphfnd.store import queries, questions
 from graphfnd.store.base import Session
-from graphfnd.store.reading import resolve
 
 _ENGAGEMENTS_PER_SLICE = 4_000_000
 
@@ -35,12 +33,14 @@ def run(session: Session, name: str, params: Mapping[str, Any], namespace: str |
     for parameter, value in bound.items():
         kind = query.parameters[parameter].kind
         if kind in ("story", "user"):
-            bound[parameter] = resolve(session, kind, value, namespace)
+            bound[parameter] = questions.resolve(session, kind, value, namespace)
         elif kind == "domain":
-            require_known("domain", value, session.read("read/domains")["name"].to_list())
+            questions.domains(session, value)
         elif not (0 if parameter == "seconds" else 1) <= value < 2**31:
             raise InputError(f"{parameter}={value} is out of range. Give a positive number.")
     if name == "coordinated-sharing":
+        from graphfnd.analysis.coordination import coordinated_links  # The others need not wait for scipy.
+
         return _for_people(coordinated_links(session, **bound))
     if name == "common-users":
         return _for_people(_by_domain_as_columns(_common_users(session, query, bound)))

@@ -127,12 +127,8 @@ compute_options = stacked(
 format_option = click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
 limit_option = click.option("--limit", type=click.IntRange(min=0), help="Print only this many rows.")
 seed_option = click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
-task_option = click.option(
-    "--task",
-    type=click.Choice(["default", "veracity"]),
-    default="default",
-    help="veracity: PHEME's true/false labels.",
-)
+TASKS = click.Choice(["default", "veracity"])
+task_option = click.option("--task", type=TASKS, default="default", help="veracity: PHEME's true/false labels.")
 namespace_option = click.option("--namespace", help="Needed only where the id is in several namespaces.")
 widen_option = click.option(
     "--widen",

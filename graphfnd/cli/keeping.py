@@ -9,6 +9,7 @@ import click
 
 from graphfnd.cli import common
 from graphfnd.cli.common import open_project, say
+from graphfnd.cli.loading import report_as_json, say_findings
 from graphfnd.cli.output import show, show_json
 
 
@@ -27,7 +28,13 @@ def run(name: str, form: str) -> None:
     _yield_to_people()
     result = open_project().run_job(name)
     row = {"run": result.run, "status": result.status, **result.counts, "model": result.model}
-    show_json(row | result.details()) if form == "json" else show([row], form)
+    if form == "json":
+        ingest = result.ingest and report_as_json(result.ingest)
+        show_json(row | {"errors": result.errors, "retraining": result.retraining, "ingest": ingest})
+    else:
+        show([row], form)
+    if result.ingest:
+        say_findings(result.ingest)
     for message in filter(
         None, [result.retraining, *result.errors, result.report and f"The report is {result.report}."]
     ):

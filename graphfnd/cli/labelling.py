@@ -1,12 +1,15 @@
 """select, label and explain."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from graphfnd.cli import common
 from graphfnd.cli.common import open_project, printable, say
 from graphfnd.cli.output import show, show_json
+
+if TYPE_CHECKING:
+    from graphfnd.results import Sharer
 
 
 @click.command()
@@ -35,7 +38,7 @@ def select(form: str, **options: Any) -> None:
 @click.option("--by", metavar="NAME", help="Whose verdicts these are [your login name].")
 @click.option("--encoding", default="utf-8-sig", help="If the file is not UTF-8.")
 @common.namespace_option
-@common.task_option
+@click.option("--task", type=common.TASKS, help="Which question they answer [the current model's].")
 @common.format_option
 @common.project_options
 def label(form: str, **options: Any) -> None:
@@ -63,6 +66,8 @@ def explain(form: str, **options: Any) -> None:
     caution = f" ({explained['caution']})" if explained["caution"] else ""
     click.echo(printable(f"{explained['id']}: {explained['headline'] or '(no text)'}").encode())
     click.echo(f"p_fake {explained['p_fake']:.3f}{caution}, from {explained['model']}\n")
+    if listed := explained["listed"]:
+        say(f"Lists show {listed['p_fake']:.3f}, which came from {listed['why']}. `graphfnd detect` scores again.")
     show(explained["experts"], form)
     say("Positive log-odds point to fake. They add up to the score's.")
     if explained["sharers"]:
@@ -73,11 +78,11 @@ def explain(form: str, **options: Any) -> None:
         show([nearest], form, hide=("namespace",))
 
 
-def _sharer_row(sharer: dict[str, Any]) -> dict[str, Any]:
+def _sharer_row(sharer: "Sharer") -> dict[str, Any]:
     examples = "; ".join(f"{story['label']}: {story['headline'] or story['id']}" for story in sharer["stories"])
     return (
         {"user": sharer["name"] or sharer["id"]}
-        | {name: sharer[name] for name in ("log_odds", "fake", "real")}
+        | {"log_odds": sharer["log_odds"], "fake": sharer["fake"], "real": sharer["real"]}
         | {"detail": examples}
     )
 

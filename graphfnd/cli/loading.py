@@ -1,6 +1,5 @@
 """demo, ingest and stats."""
 
-import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +19,7 @@ from graphfnd.cli.modelling import show_scores, show_training
 from graphfnd.cli.output import show, show_json
 
 if TYPE_CHECKING:
-    from graphfnd.ingest.pipeline import IngestReport
+    from graphfnd.results import IngestReport
 
 _EXAMPLES_SHOWN = 5
 
@@ -31,15 +30,17 @@ _EXAMPLES_SHOWN = 5
 def demo(keep: Path | None, model: str) -> None:
     """Run the whole job on a made-up sample."""
     from graphfnd import sample
+    from graphfnd.project import workspace_of
+    from graphfnd.scratch import scratch_folder
 
     if keep and keep.exists() and (keep.is_file() or any(keep.iterdir())):
         raise click.BadParameter(f"{keep} is not empty; name a new folder.", param_hint="--keep")
-    with tempfile.TemporaryDirectory(prefix="graphfnd-demo-") as scratch:
-        project = open_project(folder=keep or Path(scratch, "project"))
-        project.neo4j = None  # Made-up stories must never reach a server named in the environment.
+    with scratch_folder() as scratch:
+        project = open_project(folder=keep or scratch / "project")
+        workspace_of(project).neo4j = None  # Made-up stories must never reach a server named in the environment.
         click.echo("Every story and account below is made up, so the figures say nothing about real news.")
         click.echo("\n$ graphfnd ingest table news.csv --engagements engagements.csv")
-        news, engagements = sample.write_demo(Path(scratch))
+        news, engagements = sample.write_demo(scratch)
         _show_report(project.ingest("table", news, engagements=engagements), "table")
         click.echo(f"\n$ graphfnd train --model {model}")
         show_training(project.train(model), "table")
@@ -125,9 +126,9 @@ def stats(form: str) -> None:
     if form == "json":
         show_json(totals)
         return
-    coverage = totals.pop("coverage")
+    coverage = totals["coverage"]
     if form == "table":
-        show([totals], form)
+        show([totals], form, hide=("coverage",))
         click.echo()
     if coverage or form == "csv":
         show(coverage, form, cap=None)
@@ -137,9 +138,17 @@ def stats(form: str) -> None:
 
 def _show_report(report: "IngestReport", form: str) -> None:
     if form == "json":
-        show_json(asdict(report) | {"rejected": [rejection._asdict() for rejection in report.rejected]})
+        show_json(report_as_json(report))
     else:
         show([{"table": name} | counts for name, counts in report.counts.items()], form)
+    say_findings(report)
+
+
+def report_as_json(report: "IngestReport") -> dict[str, Any]:
+    return asdict(report) | {"rejected": [rejection._asdict() for rejection in report.rejected]}
+
+
+def say_findings(report: "IngestReport") -> None:
     for note in report.notes:
         say(f"Note: {note}")
     for conflict in report.conflicts[:_EXAMPLES_SHOWN]:

@@ -1,4 +1,4 @@
-"""train, detect, models and rollback."""
+"""train, retrain, detect, models and rollback."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ from graphfnd.cli.output import show
 if TYPE_CHECKING:
     import pandas as pd
 
-    from graphfnd.project.modelling import TrainReport
+    from graphfnd.results import TrainReport
 
 _MINOR_FIGURES = ("fake_precision", "fake_recall", "real_precision", "real_recall", "precision_at_k")
 
@@ -37,6 +37,15 @@ def train(form: str, **options: Any) -> None:
 
 
 @click.command()
+@common.format_option
+@common.compute_options
+@common.project_options
+def retrain(form: str) -> None:
+    """Train again just as the current model was trained, on today's labels."""
+    show_training(open_project().retrain(), form)
+
+
+@click.command()
 @click.option("--domain")
 @click.option("--model", metavar="NAME", help="A saved model other than the current one.")
 @common.as_of_option
@@ -45,10 +54,10 @@ def train(form: str, **options: Any) -> None:
 @common.compute_options
 @common.project_options
 def detect(form: str, limit: int | None, **options: Any) -> None:
-    """Score the unlabelled and held-out stories, highest first."""
+    """Score the unchecked stories, highest first."""
     scores = open_project().detect(**options)
     if scores.empty:
-        say("Nothing to score: every story has a label. Ingest new ones, or train with --holdout.")
+        say("Nothing to score: every story is checked. Ingest new ones, or train with --holdout.")
     show_scores(scores, form, limit)
 
 
@@ -84,4 +93,4 @@ def show_scores(scores: "pd.DataFrame", form: str, limit: int | None) -> None:
     )
 
 
-COMMANDS = (train, detect, models, rollback)
+COMMANDS = (train, retrain, detect, models, rollback)

@@ -1,14 +1,16 @@
 """The JSON API. /api/openapi.json describes it."""
 
 import json
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import pandas as pd
 from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from graphfnd.project import Project
+from graphfnd.project import Project, workspace_of
 from graphfnd.records import OWN_NAMESPACE
+from graphfnd.workspace import Workspace
 
 router = APIRouter(prefix="/api")
 
@@ -19,7 +21,12 @@ def _project(request: Request) -> Project:
     return request.app.state.project
 
 
+def _workspace(request: Request) -> Workspace:
+    return workspace_of(_project(request))
+
+
 TheProject = Annotated[Project, Depends(_project)]
+TheWorkspace = Annotated[Workspace, Depends(_workspace)]
 
 
 class _Strict(BaseModel):
@@ -63,25 +70,25 @@ def rows(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 @router.get("/stories")
-def stories(project: TheProject, filters: Annotated[Filters, Query()]) -> dict[str, Any]:
+def stories(project: TheProject, filters: Annotated[Filters, Query()]) -> Mapping[str, Any]:
     """Stories by their latest score, highest first."""
     return project.triage(**filters.model_dump())
 
 
 @router.get("/story")
-def story(project: TheProject, id: str, namespace: str | None = None) -> dict[str, Any]:
+def story(project: TheProject, id: str, namespace: str | None = None) -> Mapping[str, Any]:
     """One story, with its verdicts and first replies."""
     return project.story(id, namespace=namespace)
 
 
 @router.get("/explain")
-def explain(project: TheProject, id: str, namespace: str | None = None) -> dict[str, Any]:
+def explain(project: TheProject, id: str, namespace: str | None = None) -> Mapping[str, Any]:
     """A story's score and the evidence behind it."""
     return project.explain(id, namespace=namespace)
 
 
 @router.get("/user")
-def user(project: TheProject, id: str, namespace: str | None = None) -> dict[str, Any]:
+def user(project: TheProject, id: str, namespace: str | None = None) -> Mapping[str, Any]:
     """One account, with its record and latest engagements."""
     return project.user(id, namespace=namespace)
 
@@ -102,7 +109,7 @@ def query(project: TheProject, request: Request, name: str, namespace: str | Non
 
 
 @router.get("/stats")
-def stats(project: TheProject) -> dict[str, Any]:
+def stats(project: TheProject) -> Mapping[str, Any]:
     """What the graph holds."""
     return project.stats()
 
@@ -126,12 +133,12 @@ def verdict(project: TheProject, given: Verdict) -> dict[str, int]:
 
 
 @router.post("/score")
-def score(project: TheProject, posted: PostedStory) -> dict[str, Any]:
+def score(project: TheProject, posted: PostedStory) -> Mapping[str, Any]:
     """Score a story without storing it."""
     return project.score(**posted.model_dump())
 
 
 @router.get("/retraining")
-def retraining(request: Request) -> dict[str, Any]:
+def retraining(request: Request) -> Mapping[str, Any]:
     """How the retraining started from the Teach page is getting on."""
     return request.app.state.retraining.status

@@ -7,7 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import polars as pl
 
-from graphfnd.project import Project
+from graphfnd.workflows import asking
+from graphfnd.workspace import Workspace
 
 _QUERIES = ("common-users", "domain-overlap", "fake-share-transfer", "top-spreaders", "coordinated-sharing")
 _PATIENCE = 0.15
@@ -16,16 +17,16 @@ _FRESH_SECONDS = 600
 
 
 class Overview:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, space: Workspace) -> None:
+        self._space = space
         self._worker = ThreadPoolExecutor(1)
         self._lock = threading.Lock()
-        self._asked: tuple[str, int] | None = None
+        self._asked: tuple[float, int] | None = None
         self._answer: Future[dict[str, pl.DataFrame]] = Future()
 
     def tables(self) -> dict[str, pl.DataFrame] | None:
         """None while they are being worked out."""
-        with self._project.store.reading() as session:
+        with self._space.store.reading() as session:
             now = session.revision(), int(time.time() // _FRESH_SECONDS)
         with self._lock:
             if self._asked is None or (self._asked != now and self._answer.done()):
@@ -34,4 +35,4 @@ class Overview:
         return answer.result() if wait([answer], _PATIENCE).done else None
 
     def _ask(self) -> dict[str, pl.DataFrame]:
-        return {name: self._project.named_query(name) for name in _QUERIES}
+        return {name: asking.query(self._space, name) for name in _QUERIES}

@@ -21,7 +21,7 @@ from graphfnd.desk.security import Gate
 from graphfnd.desk.teaching import Queue, Retraining
 from graphfnd.errors import GraphfndError, InputError, ModelError, NotFoundError
 from graphfnd.progress import log
-from graphfnd.project import Project
+from graphfnd.project import Project, workspace_of
 
 TOKEN_VARIABLE = "GRAPHFND_TOKEN"
 
@@ -33,7 +33,8 @@ def create_app(project: Project, names: Collection[str] = (), token: str | None 
     # No /docs page: it would load its scripts from another host.
     app = FastAPI(title="graphfnd", version="1", docs_url=None, redoc_url=None, openapi_url="/api/openapi.json")
     app.state.project, app.state.token = project, token
-    app.state.queue, app.state.retraining, app.state.overview = Queue(project), Retraining(project), Overview(project)
+    space = workspace_of(project)
+    app.state.queue, app.state.retraining, app.state.overview = Queue(space), Retraining(project), Overview(space)
     app.include_router(api.router)
     app.include_router(views.router)
     app.mount("/static", StaticFiles(directory=pages.TEMPLATES / "static"))
@@ -66,10 +67,10 @@ def serve(project: Project, host: str = "127.0.0.1", port: int = 8000, names: Co
 def _warm_up(project: Project) -> None:
     """With the graph and the model in memory, a story's page needs no walk of the database."""
     with suppress(GraphfndError):
-        project.keep_in_memory = True
-        project.graph()
+        workspace_of(project).keep_in_memory = True
+        workspace_of(project).graph()
         for story in project.triage(limit=1, status="all")["stories"]:
-            project.explain(story["id"], namespace=story["namespace"])
+            project.explain(str(story["id"]), namespace=str(story["namespace"]))
 
 
 def _is_loopback(host: str) -> bool:

@@ -3,11 +3,12 @@
 import threading
 import time
 from dataclasses import dataclass, field
-from typing import Any
 
 from graphfnd import progress
 from graphfnd.errors import GraphfndError
 from graphfnd.project import Project
+from graphfnd.workflows import selecting
+from graphfnd.workspace import Workspace
 
 _BATCH = 20
 _LEASE_SECONDS = 600
@@ -23,7 +24,7 @@ class _Lease:
 class Queue:
     """Each reviewer holds one story, which nobody else is given until it is judged, skipped or left too long."""
 
-    project: Project
+    space: Workspace
     _batches: dict[tuple[str | None, str], list[str]] = field(default_factory=dict)  # by domain and model
     _leases: dict[str, _Lease] = field(default_factory=dict)
     _skipped: dict[str, set[str]] = field(default_factory=dict)
@@ -35,10 +36,13 @@ class Queue:
             held = {lease.key for name, lease in self._leases.items() if name != reviewer and lease.until > time.time()}
             barred = held | self._skipped.get(reviewer, set())
             own = [self._leases[reviewer].key] if reviewer in self._leases else []
-            place = domain, self.project.saved_models.get().name
-            batch = self.project.unjudged(self._batches.get(place, []))
+            place = domain, self.space.models.get().name
+            waiting = selecting.worth_asking(self.space, batch := self._batches.get(place, []))
+            batch = [key for key in batch if key in waiting]
             if not set(batch) - barred:
-                batch += self.project.select(domain, _BATCH, leave_out=list(barred))["key"].tolist()
+                batch += selecting.select(self.space, domain, selecting.Ask(_BATCH), leave_out=list(barred))[
+                    "key"
+                ].to_list()
             self._batches[place] = batch
             key = next((key for key in (*own, *batch) if key in batch and key not in barred), None)
             if key is not None:
@@ -53,7 +57,7 @@ class Queue:
     def hand_back(self, reviewer: str, domain: str | None, key: str) -> None:
         """After an undo, the story is this reviewer's again."""
         with self._lock:
-            self._batches.setdefault((domain, self.project.saved_models.get().name), []).insert(0, key)
+            self._batches.setdefault((domain, self.space.models.get().name), []).insert(0, key)
             self._leases[reviewer] = _Lease(key, time.time() + _LEASE_SECONDS)
 
 
@@ -61,21 +65,22 @@ class Retraining:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._running = threading.Lock()
-        self.status: dict[str, Any] = {"state": "idle", "message": ""}
+        self.status: dict[str, str] = {"state": "idle", "message": ""}
 
-    def start(self, domain: str | None) -> None:
+    def start(self) -> None:
         """Does nothing while an earlier one is running."""
         if self._running.acquire(blocking=False):
             self._report("Reading the graph")
-            threading.Thread(target=self._run, args=[domain], daemon=True).start()
+            threading.Thread(target=self._run, daemon=True).start()
 
-    def _run(self, domain: str | None) -> None:
+    def _run(self) -> None:
         try:
             with progress.reported_to(self._report):
-                model = self._project.retrain(domain).model
+                report = self._project.retrain()
                 self._report("Scoring with the new model")
                 self._project.detect()
-            self.status = {"state": "done", "message": f"Retrained. The current model is {model}."}
+            message = " ".join([f"Retrained. The current model is {report.model}.", *report.notes])
+            self.status = {"state": "done", "message": message}
         except Exception as error:
             expected = isinstance(error, GraphfndError)
             self.status = {"state": "failed", "message": str(error) if expected else "Training failed; see the log."}

@@ -13,9 +13,9 @@ from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Resp
 from graphfnd import pages
 from graphfnd.analysis import pictures
 from graphfnd.desk import security
-from graphfnd.desk.api import Filters, TheProject, rows
+from graphfnd.desk.api import Filters, TheProject, TheWorkspace, rows
 from graphfnd.errors import ModelError
-from graphfnd.project.reviewing import STATUSES
+from graphfnd.workflows import asking, reviewing
 
 router = APIRouter(include_in_schema=False)
 
@@ -37,9 +37,8 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
 def triage(request: Request, project: TheProject, filters: Annotated[Filters, Query()]) -> Response:
     chosen = filters.model_dump()
     found = project.triage(**chosen)
-    is_empty = not found["total"] and not project.triage(status="all")["total"]
-    has_model = project.saved_models.current_name() is not None
-    return page(request, "triage", **found, filters=chosen, statuses=STATUSES, is_empty=is_empty, has_model=has_model)
+    is_empty = not found["total"] and not project.stats()["news"]
+    return page(request, "triage", **found, filters=chosen, statuses=reviewing.STATUSES, is_empty=is_empty)
 
 
 @router.get("/story")
@@ -51,9 +50,9 @@ def story(request: Request, project: TheProject, id: str, namespace: str | None 
 
 
 @router.get("/picture")
-def picture(project: TheProject, id: str, namespace: str | None = None) -> Response:
+def picture(space: TheWorkspace, id: str, namespace: str | None = None) -> Response:
     """Asked for by story, never by file name."""
-    if (path := project.picture(id, namespace=namespace)) is None:
+    if (path := reviewing.picture(space, id, namespace)) is None:
         raise HTTPException(404, "This story has no picture.")
     return FileResponse(path, media_type=f"image/{path.suffix[1:]}")
 
@@ -65,11 +64,13 @@ def judge(request: Request, project: TheProject, id: Field, namespace: Field, la
 
 
 @router.get("/teach")
-def teach(request: Request, project: TheProject, domain: str | None = None, last: str | None = None) -> Response:
+def teach(
+    request: Request, project: TheProject, space: TheWorkspace, domain: str | None = None, last: str | None = None
+) -> Response:
     """`last` is the story just judged; only now is the model's guess about it shown."""
     seat = request.cookies.get(_SEAT_COOKIE) or secrets.token_hex(8)
-    values: dict[str, Any] = {"domain": domain, "story": None, "last": None, "domains": project.domains()}
-    values["has_model"] = project.saved_models.current_name() is not None
+    values: dict[str, Any] = {"domain": domain, "story": None, "last": None, "domains": asking.domains(space)}
+    values["has_model"] = space.models.current_name() is not None
     if values["has_model"] and domain is not None:
         if key := request.app.state.queue.next_for(seat, domain or None):
             namespace, _, id = key.partition(":")
@@ -77,7 +78,7 @@ def teach(request: Request, project: TheProject, domain: str | None = None, last
         if last:
             namespace, _, id = last.partition(":")
             if (judged := project.story(id, namespace=namespace))["label"]:
-                values["last"] = judged | project.explain(id, namespace=namespace)
+                values["last"] = {**judged, **project.explain(id, namespace=namespace)}
     response = page(request, "teach", **values, retraining=request.app.state.retraining.status)
     response.set_cookie(_SEAT_COOKIE, seat, httponly=True, samesite="strict")
     return response
@@ -96,7 +97,7 @@ def answer(
     if answer == "skip":
         queue.skip(seat, key)
         return _see("/teach", domain=domain)
-    project.label(id, answer, by=_reviewer(request), namespace=namespace, task=project.saved_models.get().card.task)
+    project.label(id, answer, by=_reviewer(request), namespace=namespace)
     if answer == "undo":
         queue.hand_back(seat, domain or None, key)
     return _see("/teach", domain=domain, last=None if answer == "undo" else key)
@@ -104,7 +105,7 @@ def answer(
 
 @router.post("/retrain")
 def retrain(request: Request, domain: Field = "") -> Response:
-    request.app.state.retraining.start(domain or None)
+    request.app.state.retraining.start()
     return _see("/teach", domain=domain)
 
 

@@ -12,6 +12,7 @@ from graphfnd.active.candidates import Candidates
 from graphfnd.encode.encoders import Encoders
 from graphfnd.errors import ModelError
 from graphfnd.graph import Array, Graph
+from graphfnd.results import Evidence
 
 # The only arrays in which a model may keep anything about accounts, so that `forget` can find it.
 ACCOUNTS, ACCOUNT_WEIGHTS = "accounts", "account_weights"
@@ -82,7 +83,7 @@ class Detector(ABC):
         """The probability that each story is fake."""
         return expit(self.candidates(graph, rows, encoders).margins) if len(rows) else np.zeros(0)
 
-    def evidence(self, graph: Graph, row: int, encoders: Encoders) -> dict[str, Any]:
+    def evidence(self, graph: Graph, row: int, encoders: Encoders) -> Evidence:
         """A network's score has no parts to show, so it stands as the only expert."""
         log_odds = float(self.candidates(graph, np.array([row]), encoders).margins[0])
         return {"experts": [{"expert": "network", "log_odds": log_odds}], "sharers": [], "nearest": None}

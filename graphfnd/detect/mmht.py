@@ -9,7 +9,8 @@ import torch
 
 from graphfnd.active.candidates import Candidates
 from graphfnd.detect.base import Detector, Goal, State, Validation, require_both_classes
-from graphfnd.encode.encoders import Encoders, TextModel
+from graphfnd.encode.encoders import Encoders
+from graphfnd.encode.pretrained import TextModel
 from graphfnd.encode.sentences import first_sentences
 from graphfnd.evaluate.splits import split_off
 from graphfnd.gnn.mmht import Inputs, Mmht

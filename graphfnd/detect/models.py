@@ -4,38 +4,20 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import filelock
 import msgspec
-import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+import polars as pl
 
-from graphfnd.detect.base import ACCOUNT_WEIGHTS, ACCOUNTS, Detector, State
-from graphfnd.detect.registry import detector_class
+from graphfnd.detect import cards
+from graphfnd.detect.cards import FORMAT_VERSION, Card
 from graphfnd.errors import ModelError, first_line, require_known
 from graphfnd.files import replacing, write_text
-from graphfnd.graph import fingerprints
+from graphfnd.records import Viewpoint
 
-FORMAT_VERSION = 1
-
-
-class Card(msgspec.Struct, kw_only=True):
-    """model.json: how a model was made and how it did."""
-
-    version: int = FORMAT_VERSION
-    detector: str
-    settings: dict[str, Any]
-    task: str
-    seed: int
-    target: str | None
-    trained_at: float
-    labels: dict[str, int]  # how many it was trained on, by domain
-    verdicts: int  # how many people's verdicts the project had then
-    figures: list[dict[str, Any]]
-    notes: list[str]
-    held_out: list[str]
+if TYPE_CHECKING:
+    from graphfnd.detect.base import Detector
 
 
 @dataclass(frozen=True)
@@ -46,23 +28,24 @@ class SavedModel:
     def name(self) -> str:
         return self.folder.name
 
+    @property
+    def viewpoint(self) -> Viewpoint:
+        return Viewpoint(self.card.recipe.task, self.name, self.card.held_out)
+
     @cached_property
     def card(self) -> Card:
         try:
-            content = json.loads((self.folder / "model.json").read_bytes())
-            _check_version(content["version"], self.folder)
-            return msgspec.convert(content, Card)
+            return cards.read(self.folder / "model.json")
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise self._damaged(error) from None
 
     @cached_property
-    def detector(self) -> Detector:
-        kind = detector_class(self.card.detector)
+    def detector(self) -> "Detector":
+        from graphfnd.detect import weights  # Recording a verdict needs only the card, and should not wait for this.
+
         try:
-            facts = json.loads((self.folder / "facts.json").read_bytes())
-            state = State(facts, load_file(self.folder / "weights.safetensors"))
-            return kind.restore(msgspec.convert(self.card.settings, kind.Settings), state)
-        except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
+            return weights.load(self.folder, self.card)
+        except weights.DAMAGE as error:
             raise self._damaged(error) from None
 
     def _damaged(self, error: Exception) -> ModelError:
@@ -92,36 +75,44 @@ class Models:
             model = self._last_used = SavedModel(self.folder / name)
         return model
 
-    def card(self, name: str) -> Card:
-        return SavedModel(self.folder / name).card
+    def viewpoint(self) -> Viewpoint:
+        return self.get().viewpoint if self.current_name() else Viewpoint()
 
-    def save(self, name: str, card: Card, detector: Detector) -> SavedModel:
-        state = detector.state()
+    def listing(self) -> pl.DataFrame:
+        current = self.current_name()
+        rows = [
+            {"model": model.name, "current": model.name == current}
+            | {"detector": model.card.recipe.detector, "target": model.card.recipe.target}
+            | {"labels": sum(model.card.labels.values())}
+            | {figure: model.card.figures[0][figure] for figure in ("macro_f1", "auc", "calibration_error")}
+            for model in reversed(self.all())
+        ]
+        return pl.DataFrame(rows, infer_schema_length=None)
+
+    def all(self) -> list[SavedModel]:
+        return [SavedModel(self.folder / name) for name in self.names()]
+
+    def save(self, name: str, card: Card, detector: "Detector") -> SavedModel:
+        from graphfnd.detect import weights
+
         with replacing(self.folder / name) as draft:
             draft.mkdir()
-            (draft / "model.json").write_bytes(msgspec.json.format(msgspec.json.encode(card)))
-            (draft / "facts.json").write_bytes(msgspec.json.encode(state.facts))
-            try:
-                arrays = {key: np.ascontiguousarray(array) for key, array in state.arrays.items()}
-                save_file(arrays, draft / "weights.safetensors")
-            except SafetensorError as error:
-                raise ModelError(f"Cannot save the model in {self.folder}: {error}. Free some space.") from None
+            (draft / "model.json").write_bytes(msgspec.json.format(msgspec.json.encode(card, enc_hook=str)))
+            weights.save(draft, detector)
         return self.get(name)
 
     def forget(self, user: str) -> None:
-        self._last_used = None
-        for path in (self.folder / name / "weights.safetensors" for name in self.names()):
-            arrays = load_file(path)
-            for prefix in [name.removesuffix(ACCOUNTS) for name in arrays if name.endswith(ACCOUNTS)]:
-                if not (others := arrays[prefix + ACCOUNTS] != fingerprints([user])).all():
-                    arrays |= {prefix + name: arrays[prefix + name][others] for name in (ACCOUNTS, ACCOUNT_WEIGHTS)}
-                    with replacing(path) as draft:
-                        save_file(arrays, draft)
+        from graphfnd.detect import weights
 
-    def make_current(self, name: str) -> None:
+        self._last_used = None
+        for name in self.names():
+            weights.forget(self.folder / name, user)
+
+    def make_current(self, name: str) -> str:
         require_known("saved model", name, self.names())
         with filelock.FileLock(self.folder / ".lock"):
             self._write_history([*self._history(), name])
+        return name
 
     def roll_back(self) -> str:
         if len(self._history()) < 2:
@@ -135,13 +126,8 @@ class Models:
         if not self._pointer.exists():
             return []
         content = json.loads(self._pointer.read_bytes())
-        _check_version(content["version"], self._pointer)
+        cards.check_version(content["version"], self._pointer)
         return content["history"]
 
     def _write_history(self, names: list[str]) -> None:
         write_text(self._pointer, json.dumps({"version": FORMAT_VERSION, "history": names}))
-
-
-def _check_version(version: int, path: Path) -> None:
-    if version > FORMAT_VERSION:
-        raise ModelError(f"{path} was saved by a newer graphfnd (format {version}). Upgrade graphfnd.")

@@ -8,7 +8,7 @@ from graphfnd.detect.models import SavedModel
 from graphfnd.encode.encoders import Encoders
 from graphfnd.graph import NO_DOMAIN, Array, Graph
 from graphfnd.progress import track
-from graphfnd.records import headline
+from graphfnd.records import headline, ranked
 from graphfnd.workers import spread
 
 LITTLE_EVIDENCE = "little evidence"
@@ -18,7 +18,8 @@ _STORIES_PER_TASK = 8192
 
 
 def score_table(graph: Graph, rows: Array, model: SavedModel, encoders: Encoders) -> pl.DataFrame:
-    rows = graph.shuffled(rows, seed=0)
+    """`engagements` is how many of each story's its score saw."""
+    rows = graph.shuffled(rows[rows >= 0], seed=0)  # One may have been erased since it was listed.
     parts = [rows[start : start + _STORIES_PER_TASK] for start in range(0, len(rows), _STORIES_PER_TASK)]
     scored = spread(_score, parts, model.detector, graph, encoders.on_worker(), address=encoders.ray)
     p_fake = np.concatenate([np.zeros(0), *track(scored, "Scoring", "parts", len(parts))])
@@ -30,10 +31,10 @@ def score_table(graph: Graph, rows: Array, model: SavedModel, encoders: Encoders
         sharers=pl.Series(graph.sharer_counts[rows], dtype=pl.Int64),
         headline=headline(),
         namespace="namespace",
-        story="key",
-        engagements="engagements",
+        key="key",
+        engagements=pl.Series(np.bincount(graph.engagements["story"], minlength=len(graph))[rows], dtype=pl.Int64),
     )
-    return table.sort("p_fake", descending=True, maintain_order=True)
+    return ranked(table)
 
 
 def _score(rows: Array, detector: Detector, graph: Graph, encoders: Encoders) -> Array:

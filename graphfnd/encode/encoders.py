@@ -1,8 +1,7 @@
 """Cached text and picture vectors. Torch is imported only when something is not in the cache."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,37 +9,15 @@ import numpy as np
 import xxhash
 
 from graphfnd.encode import cache
+from graphfnd.encode.pretrained import IMAGE_MODEL, IMAGE_WIDTH, TextModel
 from graphfnd.graph import Array
 from graphfnd.progress import log, track
 from graphfnd.workers import spread
-
-DEFAULT_TEXT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-IMAGE_MODEL = "timm/resnet50.a1_in1k"
-IMAGE_WIDTH = 2048
 
 _TEXTS_PER_TASK = 2048
 _IMAGES_PER_TASK = 64
 # No token is longer in practice, so the rest of a text need not be hashed or tokenised.
 _CHARACTERS_PER_TOKEN = 10
-
-
-@dataclass(frozen=True, eq=False)
-class TextModel:
-    name: str  # on the Hugging Face hub, or a folder
-    max_tokens: int
-    tuned: Mapping[str, Array] = field(default_factory=dict)  # weights that replace the model's own
-
-    @cached_property
-    def identity(self) -> str:
-        digest = xxhash.xxh3_128()
-        if Path(self.name).is_dir():
-            for file in sorted(filter(Path.is_file, Path(self.name).iterdir())):
-                digest.update(file.read_bytes())
-        else:
-            digest.update(self.name.encode())
-        for name in sorted(self.tuned):
-            digest.update(self.tuned[name].tobytes())
-        return f"{digest.hexdigest()}/{self.max_tokens}"
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from torch import nn
 from torch.fx.experimental.optimization import fuse
 from torchvision.models import resnet50
 
-from graphfnd.encode.encoders import IMAGE_MODEL, IMAGE_WIDTH
 from graphfnd.encode.precision import fastest_format
+from graphfnd.encode.pretrained import IMAGE_MODEL, IMAGE_WIDTH
 from graphfnd.errors import ModelError, first_line
 from graphfnd.graph import Array
 from graphfnd.neural import pick_device

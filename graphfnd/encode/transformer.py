@@ -10,8 +10,8 @@ import torch
 import transformers
 from huggingface_hub.utils import logging as hub_logging
 
-from graphfnd.encode.encoders import TextModel
 from graphfnd.encode.precision import fastest_format
+from graphfnd.encode.pretrained import TextModel
 from graphfnd.errors import ModelError, first_line
 from graphfnd.graph import Array
 from graphfnd.neural import load_weights, pick_device

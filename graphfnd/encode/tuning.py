@@ -5,7 +5,7 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from graphfnd.encode import transformer
-from graphfnd.encode.encoders import TextModel
+from graphfnd.encode.pretrained import TextModel
 from graphfnd.graph import Array
 from graphfnd.neural import pick_device, seeded, weights_of
 from graphfnd.progress import track

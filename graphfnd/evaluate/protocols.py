@@ -13,6 +13,7 @@ from graphfnd.errors import InputError, require_known
 from graphfnd.evaluate.splits import folds
 from graphfnd.files import write_text
 from graphfnd.graph import Array, Graph
+from graphfnd.records import moment
 
 PROTOCOLS = {
     "grouped": "cross-validation with copies of a story kept in one fold",
@@ -54,9 +55,16 @@ class Split:
 class Protocol:
     name: str
     folds: int = 5
+    first_folds: int | None = None  # run only so many
     minutes: float | None = None
     cut_off: int | None = None
     scored_at: int | None = None
+
+    @classmethod
+    def of(
+        cls, name: str, folds: int, first_folds: int | None, minutes: float | None, *times: str | None
+    ) -> "Protocol":
+        return cls(name, folds, first_folds, minutes, *(None if time is None else moment(time) for time in times))
 
     def splits(self, graph: Graph, rows: Array, seed: int) -> list[Split]:
         require_known("protocol", self.name, PROTOCOLS)
@@ -73,7 +81,8 @@ class Protocol:
         )
         if len(set(part)) < 2:
             raise InputError(f"The labelled stories cannot be divided for the {self.name} protocol. Choose another.")
-        return [Split(seed, rows[part != name], rows[part == name], minutes=self.minutes) for name in np.unique(part)]
+        names = np.unique(part)[: self.first_folds]
+        return [Split(seed, rows[part != name], rows[part == name], minutes=self.minutes) for name in names]
 
     def _by_time(self, graph: Graph, rows: Array, seed: int) -> Split:
         started = graph.started_at.to_numpy()

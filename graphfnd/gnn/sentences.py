@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphfnd.encode.encoders import Encoders, TextModel
+from graphfnd.encode.encoders import Encoders
+from graphfnd.encode.pretrained import TextModel
 from graphfnd.encode.sentences import first_sentences
 from graphfnd.graph import Array, Graph
 

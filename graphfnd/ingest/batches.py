@@ -1,5 +1,6 @@
 """Gathering records into batches of bounded size."""
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from graphfnd.ingest.images import ImageShelf
 from graphfnd.ingest.limits import MAX_FIELD_CHARACTERS, MAX_ID_CHARACTERS
 from graphfnd.ingest.source import Source
 from graphfnd.records import ENGAGEMENTS, FOLLOWS, STORIES, TEXT, USERS, VERDICTS, Batch, conform
-from graphfnd.store.spool import Spool
+from graphfnd.spool import Spool
 
 # What must meet in one batch to be merged.
 BATCH_KEYS = {"stories": "key", "engagements": "story", "verdicts": "story", "users": "key", "follows": "follower"}
@@ -97,7 +98,7 @@ class Batcher:
     def _as_verdicts(self, labels: pl.DataFrame) -> pl.DataFrame:
         source = pl.lit(self._label_source)
         key = pl.concat_str(source, "task", "label", "story", separator="/")
-        return conform(labels.with_columns(key=key, source=source), VERDICTS)
+        return conform(labels.with_columns(key=key, source=source, added_at=time.time()), VERDICTS)
 
 
 def _blank_to_null(*names: str) -> list[pl.Expr]:

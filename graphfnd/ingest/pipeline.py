@@ -1,27 +1,30 @@
-"""One ingest: find the files, read them all, merge them in batches and record the run."""
+"""Reading all the files of one ingest, ready to be merged in batches."""
 
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from graphfnd.errors import InputError, require_known
+from graphfnd.errors import InputError, UnusableFilesError, require_known
 from graphfnd.ingest import archives
 from graphfnd.ingest.batches import BATCH_KEYS, Batcher
 from graphfnd.ingest.found import Record
 from graphfnd.ingest.images import ImageShelf
 from graphfnd.ingest.readers import fakenewsnet, fakenewsnet_2017, pheme, table, weibo_cascades, weibo_posts
-from graphfnd.ingest.source import Folder, Options, Rejection, Source
+from graphfnd.ingest.request import Request
+from graphfnd.ingest.source import Folder, Source
 from graphfnd.progress import track
 from graphfnd.records import STORIES, Batch, bare_id
+from graphfnd.results import IngestReport
+from graphfnd.scratch import pile
+from graphfnd.spool import Spool
+from graphfnd.store import questions
 from graphfnd.store.base import Session, Store
 from graphfnd.store.merge import Outcome, merge
-from graphfnd.store.runs import Run
-from graphfnd.store.spool import Spool
 
 Reader = Callable[[Folder, Source], Iterable[Record]]
 
@@ -49,102 +52,105 @@ TABLES = ("news", "users", "engagements", "follows", "labels")
 
 
 @dataclass(frozen=True)
-class IngestReport:
-    """`counts` has, for each table, how many rows were added, updated, and skipped as already known."""
+class Load:
+    request: Request
+    source: Source
+    batcher: Batcher
+    size: int  # in bytes
 
-    run: str
-    counts: dict[str, dict[str, int]]
-    conflicts: list[dict[str, str]]
-    rejected: list[Rejection]
-    notes: list[str]
-    dry_run: bool
-    rejected_file: Path | None = None
-
-
-@dataclass(frozen=True)
-class Request:
-    layout: str
-    paths: Sequence[Path]
-    options: Options
-    engagements: Sequence[Path] = ()
-    images: Path | None = None
-    dry_run: bool = False
-
-    def steps(self) -> list[tuple[Sequence[Path], Sequence[Reader], str]]:
-        require_known("layout", self.layout, READERS)
-        for namespace in (self.options.namespace, self.options.user_namespace):
-            if namespace is not None and not re.fullmatch(r"[\w.-]{1,60}", namespace):
-                raise InputError(f"The namespace {namespace!r} may hold only letters, digits, dots and dashes.")
-        steps = [
-            (self.paths, READERS[self.layout], f"{self.layout} data"),
-            (self.engagements, (table.engagements,), "engagement table"),
-            ([self.images] if self.images else [], (pheme.pictures,), "pictures for known threads"),
-        ]
-        if not any(paths for paths, _, _ in steps):
-            raise InputError("Nothing to ingest. Name a file, folder or archive.")
-        for path in (path for paths, _, _ in steps for path in paths):
-            if not path.exists():
-                raise InputError(f"{path} does not exist. Check the path.")
-        return steps
+    def merge(self, session: Session, run: str) -> IngestReport:
+        batches, outcome = track(self.batcher.batches(), "Merging", "batches"), Outcome()
+        checked = (_with_one_spelling(session, _without_strangers(session, batch, self.source)) for batch in batches)
+        merge(session, checked, outcome, self.request.dry_run)
+        return _report(run, outcome, self.source, self.request.dry_run)
 
 
-def ingest(store: Store, images_folder: Path, request: Request) -> IngestReport:
-    steps = request.steps()
-    run = Run("ingest", request.layout)
+@contextmanager
+def read(store: Store, images_folder: Path, request: Request) -> Iterator[Load]:
+    _check(request)
     with store.reading():  # A wrong address or password should not wait for the files to be read.
         pass
 
     def known_stories() -> pl.DataFrame:
         with store.reading() as session:
-            return pl.concat([session.read("read/stories").select(list(STORIES)), batcher.stories()])
+            return pl.concat([questions.stories(session).select(list(STORIES)), batcher.stories()])
 
-    source, outcome = Source(request.options, known_stories), Outcome()
-    with Spool(BATCH_KEYS) as spool, tempfile.TemporaryDirectory(prefix="graphfnd-") as scratch:
+    source = Source(request.options, known_stories)
+    steps = [
+        (request.paths, READERS[request.layout], f"{request.layout} data"),
+        (request.engagements, (table.engagements,), "engagement table"),
+        (request.images, (pheme.pictures,), "pictures for known threads"),
+    ]
+    with pile() as disk:
+        spool = Spool(BATCH_KEYS, disk)
         batcher = Batcher(spool, source, ImageShelf(images_folder, source, request.dry_run), request.layout)
-        try:
-            for step in steps:
-                for record in _records(*step, source, Path(scratch)):
-                    batcher.add(record)
-        except InputError as error:
-            raise InputError(source.shown(str(error))) from None
-        batches = track(batcher.batches(), "Merging", "batches")
-        with store.reading() if request.dry_run else store.writing(spool.size) as session:
-            checked = (_with_one_spelling(session, _without_strangers(session, batch, source)) for batch in batches)
-            merge(session, checked, outcome, request.dry_run)
-            report = _report(run, outcome, source, request.dry_run)
-            if not request.dry_run:
-                run.save(session, _details(request, report), "partial" if report.rejected else "ok")
-    return report
+        for step in steps:
+            for record in _records(*step, source, disk.folder, request.checks_every_file):
+                batcher.add(record)
+        yield Load(request, source, batcher, spool.size)
+
+
+def _check(request: Request) -> None:
+    """Mistakes that are no file's fault."""
+    require_known("layout", request.layout, READERS)
+    for namespace in (request.options.namespace, request.options.user_namespace):
+        if namespace is not None and not re.fullmatch(r"[\w.-]{1,60}", namespace):
+            raise InputError(f"The namespace {namespace!r} may hold only letters, digits, dots and dashes.")
+    table.check_options(request.options)
+    if not request.all_paths:
+        raise InputError("Nothing to ingest. Name a file, folder or archive.")
+    if missing := {path: f"{path} does not exist. Check the path." for path in request.all_paths if not path.exists()}:
+        raise UnusableFilesError(missing)
 
 
 def _records(
-    paths: Sequence[Path], readers: Sequence[Reader], what: str, source: Source, scratch: Path
+    paths: Sequence[Path], readers: Sequence[Reader], what: str, source: Source, scratch: Path, goes_on: bool
 ) -> Iterator[Record]:
-    folders = {path: list(source.folders(_unpacked(path, source, scratch))) for path in paths}
+    unusable: dict[Path, str] = {}
     unread, rejected_before = set(paths), len(source.rejections)
-    work = [(reader, path, folder) for reader in readers for path in paths for folder in folders[path]]
 
-    def read() -> Iterator[Record]:
-        for reader, path, folder in work:
-            for record in reader(folder, source):
-                unread.discard(path)
-                yield record
+    @contextmanager
+    def blaming(path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, PermissionError) as error:
+            unusable[path] = source.shown(str(error))
+            if not goes_on:
+                raise UnusableFilesError(unusable) from None
 
-    yield from track(read(), f"Reading {what}", "parts")
-    for path in sorted(unread):
-        failures = source.rejections[rejected_before:]
-        if failures and len(unread) == len(paths):
-            raise InputError(f"Nothing in {path} could be loaded. {failures[0].place}: {failures[0].reason}.")
-        if not any(failure.place.startswith(str(path.absolute())) for failure in failures):
-            raise InputError(f"Found no {what} in {path}. `graphfnd ingest --help` lists the layouts.")
+    def read_all() -> Iterator[Record]:
+        folders = {}
+        for path in paths:
+            with blaming(path):
+                folders[path] = list(source.folders(_unpacked(path, source, scratch)))
+        for reader, path in product(readers, folders):
+            with blaming(path):
+                for record in (record for folder in folders[path] for record in reader(folder, source)):
+                    unread.discard(path)
+                    yield record
+
+    yield from track(read_all(), f"Reading {what}", "parts")
+    failures = source.rejections[rejected_before:]
+    for path in sorted(unread - set(unusable)):
+        shown = source.shown(str(_absolute(path)))
+        if not (own := next((failure for failure in failures if failure.place.startswith(shown)), None)):
+            unusable[path] = f"Found no {what} in {path}. `graphfnd ingest --help` lists the layouts."
+        elif goes_on or len(unread) == len(paths):
+            unusable[path] = f"Nothing in {path} could be loaded. {own.place}: {own.reason}."
+    if unusable:
+        raise UnusableFilesError(unusable)
+
+
+def _absolute(path: Path) -> Path:
+    return path.resolve() if path.name in ("", "..") or ".." in path.parts else path.absolute()
 
 
 def _unpacked(path: Path, source: Source, scratch: Path) -> Path:
     if not archives.is_archive(path):
-        return path.resolve() if path.name in ("", "..") or ".." in path.parts else path.absolute()
+        return _absolute(path)
     # Readers take labels and domains from folder names, and the archive's own name may be one.
     folder = scratch / str(len(source.archives)) / path.name.partition(".")[0]
-    source.archives[folder] = path.absolute()
+    source.archives[folder] = _absolute(path)
     archives.unpack(path, folder, source.reject)
     return folder
 
@@ -152,7 +158,7 @@ def _unpacked(path: Path, source: Source, scratch: Path) -> Path:
 def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
     """Leave out a story whose id is taken by an unrelated one, with its labels and engagements."""
     written = batch.stories.filter(pl.col("text").is_not_null())
-    stored = session.read_each("read/stories-of", written["key"].unique())
+    stored = questions.stories(session, written["key"].unique())
     texts = pl.concat([rows.select("key", "title", "text") for rows in (stored, written)]).drop_nulls("text")
     rivals = texts.unique(["key", "text"], maintain_order=True).filter(pl.col("key").is_duplicated())
     strangers = set()
@@ -178,7 +184,7 @@ def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
 def _with_one_spelling(session: Session, batch: Batch) -> Batch:
     """`Health` and `health` are one domain, spelled as the graph has it or else as most rows do."""
     counted = batch.stories["domain"].drop_nulls().value_counts().sort("count", "domain", descending=True)["domain"]
-    names = pl.concat([session.read("read/domains")["name"], counted]).to_frame("name")
+    names = pl.concat([pl.Series(questions.domains(session), dtype=pl.String), counted]).to_frame("name")
     spellings = names.with_columns(kept=pl.first("name").over(pl.col("name").str.normalize("NFKC").str.to_lowercase()))
     return replace(batch, stories=batch.stories.with_columns(pl.col("domain").replace(dict(spellings.rows()))))
 
@@ -192,7 +198,7 @@ def _related(one: str, other: str) -> bool:
     return len(runs[0] & runs[1]) >= 0.5 * min(map(len, runs))
 
 
-def _report(run: Run, outcome: Outcome, source: Source, dry_run: bool) -> IngestReport:
+def _report(run: str, outcome: Outcome, source: Source, dry_run: bool) -> IngestReport:
     counts = {
         name: {
             "added": outcome.added[name],
@@ -205,15 +211,4 @@ def _report(run: Run, outcome: Outcome, source: Source, dry_run: bool) -> Ingest
         {"id": bare_id(conflict.story), "field": conflict.field, "outcome": conflict.outcome}
         for conflict in sorted(set(outcome.conflicts), key=lambda conflict: (conflict.field != "label", conflict.story))
     ]
-    return IngestReport(run.key, counts, conflicts, source.rejections, source.notes, dry_run)
-
-
-def _details(request: Request, report: IngestReport) -> dict[str, Any]:
-    paths = [*request.paths, *request.engagements, *filter(None, [request.images])]
-    return {
-        "source": [str(path.absolute()) for path in paths],
-        "counts": report.counts,
-        **{table: report.counts[table]["added"] for table in ("news", "engagements")},
-        "conflicts": len(report.conflicts),
-        "rejected": len(report.rejected),
-    }
+    return IngestReport(run, counts, conflicts, source.rejections, source.notes, dry_run)

@@ -2,8 +2,7 @@
 
 import os
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -13,29 +12,10 @@ import polars as pl
 
 from graphfnd.errors import first_line
 from graphfnd.ingest.limits import MAX_FILE_BYTES, MAX_TREE_DEPTH
+from graphfnd.ingest.request import Options
+from graphfnd.results import Rejection
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Options:
-    """See docs/ingest.md."""
-
-    namespace: str | None = None
-    user_namespace: str | None = None
-    domain: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)  # ours → theirs
-    labels: Mapping[str, str] = field(default_factory=dict)  # theirs → fake or real
-    timezone: str = "UTC"
-    day_first: bool | None = None
-    encoding: str = "utf-8-sig"
-    sheet: str | None = None
-    without_labels: Sequence[str] = ()  # domains
-
-
-class Rejection(NamedTuple):
-    place: str
-    reason: str
 
 
 class Folder(NamedTuple):
@@ -70,7 +50,7 @@ class Source:
         """Name an unpacked file by its archive, not by the scratch folder."""
         for scratch, archive in self.archives.items():
             text = text.replace(str(scratch), str(archive))
-        return text
+        return text.encode(errors="replace").decode()  # A file's name need not be valid text.
 
     def folders(self, path: Path) -> Iterator[Folder]:
         if not path.is_dir():

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from graphfnd.errors import InputError
 from graphfnd.ingest.readers.table import LABELS
-from graphfnd.ingest.source import Options
+from graphfnd.ingest.request import Options
 from graphfnd.ingest.tables.cells import LINE
 from graphfnd.ingest.tables.table import ROUNDED, clean_id, open_table
 from graphfnd.records import UNSURE, WITHDRAWN, bare_id
 from graphfnd.store.base import Session
-from graphfnd.store.reading import candidates
+from graphfnd.store.questions import candidates
 
 _WORDS = LABELS | dict.fromkeys([UNSURE, "cannottell", "canttell", "?"], UNSURE) | {"undo": WITHDRAWN}
 

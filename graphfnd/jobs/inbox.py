@@ -1,83 +1,76 @@
-"""Ingesting the tables dropped in a folder. Each ends in done/ or, with its reason, in failed/."""
+"""Ingesting the files dropped in a folder, all in one load. Each ends in done/ or, with its reason, in failed/."""
 
+import hashlib
+import os
 import time
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import psutil
 
-from graphfnd.errors import InputError
+from graphfnd.errors import UnusableFilesError
 from graphfnd.files import write_text
-from graphfnd.ingest.readers.table import holds_engagements
-from graphfnd.ingest.source import Options, is_hidden
+from graphfnd.ingest.request import Options, Request
+from graphfnd.ingest.source import is_hidden
+from graphfnd.results import IngestReport
 from graphfnd.settings import Job
+from graphfnd.store.runs import Run
+from graphfnd.workflows import loading
+from graphfnd.workspace import Workspace
 
-if TYPE_CHECKING:
-    from graphfnd.project import Project
+DONE, FAILED = "done", "failed"
 
-# Downloads under way, and the pictures that the tables refer to.
-_LEFT_ALONE = (
-    ".part",
-    ".tmp",
-    ".crdownload",
-    ".filepart",
-    "~",
-    ".jpg",
-    ".jpeg",
-    ".png",
-    ".gif",
-    ".webp",
-    ".bmp",
-)
+_UNDER_WAY = (".part", ".tmp", ".crdownload", ".filepart", "~")
+_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp")  # The tables refer to them.
+_NAME_BYTES = 200  # of a file system's 255, which the run's name and ".reason.txt" share
 
 
-def empty_inbox(project: "Project", job: Job, run: str, counts: Counter[str], errors: list[str]) -> None:
-    inbox = project.folder / (job.inbox or "")
-    inbox.mkdir(parents=True, exist_ok=True)
-    options: dict[str, Any] = {
-        name: getattr(job, name) for name in ("namespace", "columns", "labels", "day_first", "timezone")
-    }
-    for path in _settled(inbox, job.settle_seconds):
-        before = _signature(path)
-        try:
-            if holds_engagements(path, Options(**options)):
-                report = project.ingest("table", engagements=path, **options)
-            else:
-                report = project.ingest("table", path, **options)
-        except (InputError, PermissionError) as error:
-            write_text(inbox / "failed" / f"{run}-{path.name}.reason.txt", f"{error}\n")
-            _move(path, inbox / "failed", run)
-            errors.append(f"{path.name} was set aside: {error}")
-            continue
-        counts.update(
-            {table: report.counts[table]["added"] for table in ("news", "engagements")},
-            files=1,
-            rejected=len(report.rejected),
-        )
-        if report.rejected:
-            errors.append(f"{path.name}: {len(report.rejected)} rejected, listed in {report.rejected_file}.")
-        if _signature(path) == before:  # Otherwise it has grown since, and the next run reads it again.
-            _move(path, inbox / "done", run)
-
-
-def _settled(inbox: Path, seconds: float) -> list[Path]:
-    """The files that nobody has written to for a while and that no process here holds open for writing."""
-    files = [
-        path
-        for path in inbox.iterdir()
-        if path.is_file()
-        and not is_hidden(path.name)
-        and not path.name.startswith("~$")
-        and not path.name.lower().endswith(_LEFT_ALONE)
-    ]
-    quiet = [path for path in files if abs(time.time() - path.stat().st_mtime) >= seconds]
-    being_written = _open_for_writing() if quiet else set()
-    return sorted(
-        (path for path in quiet if str(path.resolve()) not in being_written),
-        key=lambda path: (_signature(path), path),
+def empty(space: Workspace, job: Job, run: Run) -> IngestReport | None:
+    (inbox := space.folder / (job.inbox or "")).mkdir(parents=True, exist_ok=True)
+    options = Options(
+        job.namespace, columns=job.columns, labels=job.labels, timezone=job.timezone, day_first=job.day_first
     )
+    files = _settled(inbox, job.settle_seconds, space.folder / (job.reports or DONE), run)
+    while files:
+        try:
+            report = loading.ingest(space, Request("table", list(files), options, checks_every_file=True))
+        except UnusableFilesError as refusal:
+            for path, reason in refusal.reasons.items():
+                del files[path]
+                run.errors.append(f"{path.relative_to(inbox)} was set aside: {reason}")
+                _move(path, inbox, FAILED, run, reason)
+            continue
+        run.counts.update(loading.counts_of(report), files=len(files))
+        if report.rejected:
+            run.errors.append(f"{len(report.rejected):,} rejected, listed in {report.rejected_file}.")
+        for path, before in files.items():
+            if _signature(path) == before:  # Otherwise it has grown since, and the next run reads it again.
+                _move(path, inbox, DONE, run)
+        return report
+    return None
+
+
+def _settled(inbox: Path, seconds: float, reports: Path, run: Run) -> dict[Path, tuple[float, int]]:
+    """Oldest first, the files that have been unchanged for a while and that no process here is writing."""
+    found = {}
+    for root, folders, names in os.walk(
+        inbox, onerror=lambda error: run.errors.append(f"Cannot read {error.filename}.")
+    ):
+        own = (inbox / DONE, inbox / FAILED, reports)
+        folders[:] = [name for name in folders if not _is_left_alone(name) and Path(root, name) not in own]
+        for path in (Path(root, name) for name in names if not _is_left_alone(name)):
+            if path.is_file() and (signature := _signature(path)) and abs(time.time() - signature[0]) >= seconds:
+                found[path] = signature
+    being_written = _open_for_writing() if found else set()
+    return {
+        path: found[path]
+        for path in sorted(sorted(found), key=lambda path: found[path][0])
+        if str(path.resolve()) not in being_written
+    }
+
+
+def _is_left_alone(name: str) -> bool:
+    return is_hidden(name) or name.startswith("~$") or name.lower().endswith(_UNDER_WAY + _PICTURES)
 
 
 def _open_for_writing() -> set[str]:
@@ -88,11 +81,22 @@ def _open_for_writing() -> set[str]:
     return paths
 
 
-def _signature(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_mtime_ns, status.st_size
+def _signature(path: Path) -> tuple[float, int] | None:
+    with suppress(FileNotFoundError):
+        return (status := path.stat()).st_mtime, status.st_size
+    return None
 
 
-def _move(path: Path, folder: Path, run: str) -> None:
-    folder.mkdir(exist_ok=True)
-    path.rename(folder / f"{run}-{path.name}")
+def _move(path: Path, inbox: Path, folder: str, run: Run, reason: str | None = None) -> None:
+    """A file that cannot be moved stays, and holds up no other."""
+    name = path.name
+    if len(whole := os.fsencode(name)) > _NAME_BYTES:
+        name = hashlib.sha256(whole).hexdigest()[:8] + whole[8 - _NAME_BYTES :].decode(errors="ignore")
+    target = inbox / folder / path.parent.relative_to(inbox) / f"{run.key}-{name}"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if reason:
+            write_text(target.with_name(f"{target.name}.reason.txt"), f"{reason}\n")
+        path.rename(target)
+    except OSError as error:
+        run.errors.append(f"{path.relative_to(inbox)} could not be moved to {folder}/: {error.strerror}.")

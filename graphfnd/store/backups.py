@@ -18,10 +18,10 @@ from graphfnd.errors import InputError, first_line
 from graphfnd.files import replacing
 from graphfnd.progress import track
 from graphfnd.records import conform
-from graphfnd.store import tables
+from graphfnd.store import migration, tables
 from graphfnd.store.base import Store
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _FOLDERS = ("models", "images")
 
@@ -56,6 +56,7 @@ class Backup:
     archive: zipfile.ZipFile
     parts: list[tuple[str, str]]  # table and member
     files: list[str]
+    version: int
 
     def restore(self, store: Store, project: Path) -> dict[str, int]:
         counts, by_people = Counter[str](), []
@@ -71,6 +72,8 @@ class Backup:
 
         with store.writing(sum(self.archive.getinfo(member).file_size for _, member in self.parts)) as session:
             tables.load(session, read())
+            if self.version == 1:
+                migration.from_format_1(session)
         for rows in by_people:
             store.add_verdicts(rows)
         for name in reversed(self.files):
@@ -103,7 +106,8 @@ def opened(path: Path) -> Iterator[Backup]:
             if broken := archive.testzip():
                 raise ValueError(f"{broken} fails its checksum")
             for table, member in manifest["parts"]:
-                if dict(pl.read_parquet_schema(archive.read(member))) != dict(tables.TABLES[table]):
+                # A later format only adds columns.
+                if not pl.read_parquet_schema(archive.read(member)).items() <= tables.TABLES[table].items():
                     raise ValueError(f"{member} has other columns")
             files = [name.removeprefix("files/") for name in archive.namelist() if name.startswith("files/")]
             for parts in (PureWindowsPath(name).parts for name in files):
@@ -118,7 +122,7 @@ def opened(path: Path) -> Iterator[Backup]:
             pl.exceptions.PolarsError,
         ) as error:
             raise InputError(f"{path} is damaged ({first_line(error)}). Use another copy.") from None
-        yield Backup(archive, manifest["parts"], files)
+        yield Backup(archive, manifest["parts"], files, manifest["version"])
 
 
 def is_empty(store: Store, project: Path) -> bool:

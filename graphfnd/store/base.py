@@ -1,31 +1,22 @@
 """What the rest of graphfnd may ask of a graph database."""
 
-import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
 from graphfnd.errors import StoreError
 from graphfnd.records import conform, frame
+from graphfnd.scratch import Part, Pile, pile
 from graphfnd.store import queries
 
-SCHEMA_VERSION = 1
-
-
-class Part(NamedTuple):
-    """Rows that wait in a Parquet file."""
-
-    file: Path
-    rows: int
-    size: int  # in bytes, when unpacked
+SCHEMA_VERSION = 2
 
 
 class Session(ABC):
-    """One turn at the database."""
+    """One turn at the database. Outside this package it is only passed to the functions here."""
 
     @abstractmethod
     def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
@@ -44,21 +35,14 @@ class Session(ABC):
 
     def load_parts(self, name: str, parts: Sequence[Part]) -> None:
         for part in parts:
-            self.load(name, pl.read_parquet(part.file, glob=False))
+            self.load(name, part.read())
 
     @contextmanager
-    def gathering(self, name: str) -> Iterator[Callable[[pl.DataFrame], None]]:
+    def gathering(self, name: str) -> Iterator[Pile]:
         """Like `load`, for rows that come in several frames. They wait on disk until the block ends."""
-        parts: list[Part] = []
-
-        def add(rows: pl.DataFrame) -> None:
-            if rows.height:
-                parts.append(Part(Path(scratch, f"{len(parts)}.parquet"), rows.height, int(rows.estimated_size())))
-                rows.write_parquet(parts[-1].file, compression="snappy", statistics=False)
-
-        with tempfile.TemporaryDirectory(prefix="graphfnd-") as scratch:
-            yield add
-            self.load_parts(name, parts)
+        with pile() as waiting:
+            yield waiting
+            self.load_parts(name, [part for part in waiting.parts if part.rows])
 
     def read(self, name: str, /, **parameters: Any) -> pl.DataFrame:
         query = queries.load(name)
@@ -77,9 +61,13 @@ class Session(ABC):
     def write(self, name: str, /, **parameters: Any) -> None:
         self.execute(queries.load(name).text, parameters)
 
-    def revision(self) -> str:
-        """A token that changes whenever stories, users or engagements do."""
-        return next(iter(self.read("read/marker")["revision"]), "")
+    def script(self, name: str) -> None:
+        for statement in queries.statements(name):
+            self.execute(statement, {})
+
+    def revision(self) -> float:
+        """When the last finished change to stories, users or engagements began. It only ever grows."""
+        return float(next(iter(self.read("read/marker")["revision"]), None) or 0)
 
     def pending_verdicts(self) -> pl.DataFrame | None:
         """People's verdicts that are safely kept but not yet in the graph."""
@@ -87,6 +75,9 @@ class Session(ABC):
 
 
 class Store(ABC):
+    @abstractmethod
+    def exists(self) -> bool: ...
+
     @abstractmethod
     def reading(self) -> AbstractContextManager[Session]:
         """A session that only reads. It creates nothing."""
@@ -98,6 +89,13 @@ class Store(ABC):
     @abstractmethod
     def exclusive(self, name: str) -> AbstractContextManager[None]:
         """Hold `name` against all other processes, or raise BusyError. A dead holder lets go."""
+
+    @abstractmethod
+    def presence(self, name: str) -> AbstractContextManager[None]:
+        """Be present under this new name, for as long as the block and the process last."""
+
+    @abstractmethod
+    def is_present(self, name: str) -> bool: ...
 
     @abstractmethod
     def add_verdicts(self, verdicts: pl.DataFrame) -> None:
@@ -118,9 +116,9 @@ class Store(ABC):
         """Let go of open connections."""
 
 
-def check_version(found: int, place: str) -> None:
-    if found > SCHEMA_VERSION:
+def check_version(found: int, place: str, latest: int = SCHEMA_VERSION) -> int:
+    if found > latest:
         raise StoreError(
-            f"{place} was written by a newer graphfnd (format {found}; this one reads {SCHEMA_VERSION}). "
-            "Upgrade graphfnd."
+            f"{place} was written by a newer graphfnd (format {found}; this one reads {latest}). Upgrade graphfnd."
         )
+    return found

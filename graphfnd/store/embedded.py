@@ -7,7 +7,6 @@ process read in the middle of a write, and because its handles do not survive a 
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
@@ -21,8 +20,9 @@ import psutil
 from graphfnd.errors import BusyError, InputError, StoreError, first_line
 from graphfnd.files import replacing
 from graphfnd.progress import log, track
-from graphfnd.store import guard, queries, recovery, tables, verdicts
-from graphfnd.store.base import SCHEMA_VERSION, Part, Session, Store, check_version
+from graphfnd.scratch import Part, pile
+from graphfnd.store import guard, migration, queries, recovery, tables, verdicts
+from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
 from graphfnd.store.journal import Journal
 
 _SILENT_WAIT = 3  # seconds
@@ -104,9 +104,12 @@ class EmbeddedStore(Store):
         self._file = folder / "graph.lbug"
         self._journal = Journal(folder / "verdicts.jsonl")
 
+    def exists(self) -> bool:
+        return self._file.exists() or self._journal.last_key() is not None
+
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        if not self._file.exists() and self._journal.last_key() is None:
+        if not self.exists():
             with self._open(":memory:") as session:
                 _create_schema(session)
                 yield session
@@ -117,8 +120,8 @@ class EmbeddedStore(Store):
                 needs_repair = not self._file.exists() or bool(recovery.leftovers(self._file))
                 if not needs_repair:
                     with self._open(self._file, read_only=True) as session:
-                        self._check_version(session)
-                        if not (may_catch_up and session.pending_verdicts() is not None):
+                        needs_repair = self._is_outdated(session)
+                        if not (needs_repair or (may_catch_up and session.pending_verdicts() is not None)):
                             yield session
                             return
             may_catch_up = False
@@ -151,6 +154,22 @@ class EmbeddedStore(Store):
         finally:
             lock.release()
 
+    @contextmanager
+    def presence(self, name: str) -> Iterator[None]:
+        with filelock.FileLock(file := self._lock_file(f"present-{name}")):
+            yield
+        file.unlink(missing_ok=True)
+
+    def is_present(self, name: str) -> bool:
+        try:
+            # It outwaits another look like this one.
+            with filelock.FileLock(file := self._lock_file(f"present-{name}"), timeout=0.05):
+                pass
+        except filelock.Timeout:
+            return True
+        file.unlink(missing_ok=True)
+        return False
+
     def add_verdicts(self, verdicts: pl.DataFrame) -> None:
         # The next session moves them into the graph, so a reviewer never waits for a long reader.
         with filelock.FileLock(self._lock_file("verdicts")):
@@ -173,14 +192,11 @@ class EmbeddedStore(Store):
 
     def _dumped(self) -> Iterator[tuple[str, pl.DataFrame]]:
         """By way of files, so that the old graph has given up its memory before the new one needs it."""
-        with tempfile.TemporaryDirectory(prefix="graphfnd-") as scratch:
-            names: list[str] = []
+        with pile() as disk:
             with self._open(self._file, read_only=True) as session:
-                for table, rows in track(tables.dump(session), "Rewriting the graph", "tables"):
-                    rows.write_parquet(Path(scratch, str(len(names))), compression="snappy")
-                    names.append(table)
-            for number, table in enumerate(names):
-                yield table, pl.read_parquet(Path(scratch, str(number)), glob=False)
+                dumped = track(tables.dump(session), "Rewriting the graph", "tables")
+                parts = [(table, disk.add(rows)) for table, rows in dumped]
+            yield from ((table, part.read()) for table, part in parts)
 
     @contextmanager
     def _replacement(self, keeping: bool = False) -> Iterator[Session]:
@@ -203,7 +219,10 @@ class EmbeddedStore(Store):
                 yield session
 
     def _bring_up_to_date(self, session: Session) -> None:
-        self._check_version(session)
+        if self._is_outdated(session):
+            with _transaction(session):
+                session.script("migrations/ladybug-2")
+                migration.from_format_1(session)
         if (pending := session.pending_verdicts()) is not None:
             with _transaction(session):
                 verdicts.apply(session, pending)
@@ -246,8 +265,8 @@ class EmbeddedStore(Store):
             with self._replacement():
                 pass
 
-    def _check_version(self, session: Session) -> None:
-        check_version(session.read("read/marker")["version"].item(), str(self._file))
+    def _is_outdated(self, session: Session) -> bool:
+        return check_version(session.read("read/marker")["version"].item(), str(self._file)) < SCHEMA_VERSION
 
     def _lock_file(self, name: str) -> Path:
         (self._folder / "locks").mkdir(parents=True, exist_ok=True)
@@ -264,8 +283,7 @@ def _transaction(session: Session) -> Iterator[None]:
 
 
 def _create_schema(session: Session) -> None:
-    for statement in queries.statements("schema/ladybug"):
-        session.execute(statement, {})
+    session.script("schema/ladybug")
     session.write("write/marker", version=SCHEMA_VERSION)
 
 

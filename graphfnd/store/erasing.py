@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from graphfnd.records import CONTENT
-from graphfnd.store import merge, nodes
+from graphfnd.store import merge
 from graphfnd.store.base import Session
 
 
@@ -13,12 +12,8 @@ def forget(session: Session, user: str) -> int:
     session.load("add-forgotten", tombstone.join(session.read("read/forgotten"), on="key", how="anti"))
     touched = session.read_each("read/histories", [user])["story"]
     others = session.read_each("read/engagements", touched.unique()).filter(pl.col("user") != user)
-    stories = session.read_each("read/stories-of", touched.unique()).select("key", *CONTENT)
-    stories = stories.join(merge.tally(others), on="key", how="left")
-    session.load(
-        "set-stories",
-        stories.with_columns(pl.col("engagements", "sharers").fill_null(0)).select("key", *CONTENT, *nodes.TALLIES),
-    )
+    tallies = touched.unique().to_frame("key").join(merge.tally(others), on="key", how="left")
+    session.load("set-tallies", tallies.with_columns(pl.col("engagements", "sharers").fill_null(0)))
     session.write("write/forget", user=user)
     merge.touch(session)
     return len(touched)

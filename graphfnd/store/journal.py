@@ -12,7 +12,9 @@ import polars as pl
 
 from graphfnd.errors import StoreError
 from graphfnd.records import VERDICTS, frame
-from graphfnd.store.base import SCHEMA_VERSION, check_version
+from graphfnd.store.base import check_version
+
+FORMAT_VERSION = 1
 
 
 class Journal:
@@ -22,7 +24,7 @@ class Journal:
     def append(self, verdicts: pl.DataFrame) -> None:
         if verdicts.is_empty():
             return
-        line = json.dumps({"version": SCHEMA_VERSION, "verdicts": verdicts.to_dicts()})
+        line = json.dumps({"version": FORMAT_VERSION, "verdicts": verdicts.drop("added_at").to_dicts()})
         whole = len(self._whole_lines())
         with self.path.open("ab") as file:
             file.truncate(whole)
@@ -45,7 +47,7 @@ class Journal:
     def _parse(self, line: bytes, number: int) -> list[dict[str, Any]]:
         try:
             entry = json.loads(line)
-            check_version(entry["version"], str(self.path))
+            check_version(entry["version"], str(self.path), FORMAT_VERSION)
             return entry["verdicts"]
         except (ValueError, KeyError, TypeError):
             raise StoreError(f"{self.path}, line {number} is damaged. Mend or remove that line.") from None

@@ -5,7 +5,7 @@ stands and only gaps are filled, so loading something twice changes nothing.
 """
 
 import hashlib
-import uuid
+import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,12 +14,12 @@ import polars as pl
 
 from graphfnd.progress import log
 from graphfnd.records import CONTENT, ENGAGEMENTS, PROFILE, STORIES, USERS, Batch, conform
+from graphfnd.scratch import pile
+from graphfnd.spool import Spool
 from graphfnd.store import nodes, verdicts
 from graphfnd.store.base import Session
-from graphfnd.store.spool import Spool
 
 _STORY_FIELDS = ["domain", *CONTENT]
-_IN_MEMORY = ("news", "users", "engagements")
 _WORTH_ANNOUNCING = 500_000
 _ENGAGEMENT_GAPS = ["parent", "at", "text"]
 
@@ -49,39 +49,47 @@ def tombstone(user: str) -> str:
 def merge(session: Session, batches: Iterable[Batch], outcome: Outcome, dry_run: bool = False) -> None:
     """All of a story's engagements must come in one batch, and all of an account's follows.
 
-    Each step writes only what the graph lacks, so a merge that was cut short is mended by repeating it.
+    Each step writes only what the graph lacks, so a merge that was cut short is mended by repeating it. A story
+    is stamped before it changes, and tallied and the revision moved on only after, so that no score given
+    in between counts as fresh.
     """
-    tombstones = set(session.read("read/forgotten")["key"])
-    # These load in the opposite order, so users come before their edges.
+    tombstones, revision = set(session.read("read/forgotten")["key"]), _next_revision(session)
+    # These load in the opposite order: users, their edges, and the tallies of those.
     with (
-        session.gathering("add-follows") as add_follows,
-        session.gathering("add-engagements") as add_engagements,
-        session.gathering("add-users") as add_users,
-        Spool({"named": "key", "profiles": "key"}) as users,
+        session.gathering("set-tallies") as tallies,
+        session.gathering("add-follows") as follows,
+        session.gathering("add-engagements") as engagements,
+        session.gathering("add-users") as new_users,
+        pile() as disk,
     ):
+        users = Spool({"named": "key", "profiles": "key"}, disk)
         for given in batches:
             batch = _without_forgotten(given, tombstones, outcome)
-            engagements = _merge_stories(session, batch, outcome, dry_run)
-            follows = _plan_follows(session, batch.follows, outcome)
+            added, tallied = _merge_stories(session, batch, outcome, None if dry_run else revision)
+            followed = _plan_follows(session, batch.follows, outcome)
             users.add("named", _named_users(batch).to_frame())
             users.add("profiles", batch.users)
             if not dry_run:
-                add_engagements(engagements)
-                add_follows(follows)
-            del given, batch, engagements  # The engine will need their memory.
+                engagements.add(added)
+                tallies.add(tallied)
+                follows.add(followed)
+            del given, batch, added  # The engine will need their memory.
         for part in filter(None, users.drain()):
             new, profiled = _plan_users(session, part.pop("named"), part.pop("profiles", Batch().users), outcome)
             if not dry_run:
-                add_users(nodes.user_rows(new))
+                new_users.add(nodes.user_rows(new))
                 session.load("set-users", profiled)
         if outcome.added["engagements"] > _WORTH_ANNOUNCING and not dry_run:
             log.info(f"Writing {outcome.added['users']:,} users and {outcome.added['engagements']:,} engagements.")
-    if not dry_run and any(outcome.added[table] or outcome.updated[table] for table in _IN_MEMORY):
-        touch(session)
+    if not dry_run:
+        touch(session, revision)
 
 
-def _merge_stories(session: Session, batch: Batch, outcome: Outcome, dry_run: bool) -> pl.DataFrame:
-    """Writes the stories, their verdicts and what stored engagements gain. Returns the new engagements."""
+def _merge_stories(
+    session: Session, batch: Batch, outcome: Outcome, revision: float | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Given a revision, writes the stories, their verdicts and what stored engagements gain. Returns the new
+    engagements and tallies."""
     named = pl.concat([batch.stories["key"], batch.engagements["story"], batch.verdicts["story"]]).unique()
     stored_stories = session.read_each("read/stories-of", named)
     stored_engagements = session.read_each(
@@ -90,23 +98,34 @@ def _merge_stories(session: Session, batch: Batch, outcome: Outcome, dry_run: bo
     )
     engagements, filled = _plan_engagements(batch.engagements, stored_engagements, outcome)
     tallies = tally(pl.concat([stored_engagements, engagements]), filled)
-    stories, changed, placed = _plan_stories(batch.stories, named, stored_stories, tallies, outcome)
+    stories = _plan_stories(batch.stories, named, stored_stories, tallies, outcome).with_columns(changed_at=revision)
     _count_verdicts(session, batch.verdicts, outcome)
-    if not dry_run:
-        nodes.add_stories(session, stories)
-        session.load("set-stories", changed.select("key", *CONTENT, *nodes.TALLIES))
+    if revision is not None:
+        has_news = _differs(*_STORY_FIELDS, *nodes.TALLIES) | pl.col("key").is_in(filled["story"].implode())
+        nodes.add_stories(session, stories.filter(~pl.col("is_stored")).drop(nodes.TALLIES))
+        session.load("set-arrivals", stories.filter("is_stored", has_news).select("key", "changed_at"))
+        session.load("set-stories", stories.filter("is_stored", _differs(*CONTENT)).select("key", *CONTENT))
+        placed = stories.filter(_differs("domain")).select("key", "domain")
         domains = placed.select(name=pl.col("domain").unique())
         session.load("add-domains", domains.join(session.read("read/domains"), on="name", how="anti"))
         session.load("add-in-domain", placed)
         session.load("set-engagements", filled)
         if batch.verdicts.height:
             verdicts.apply(session, batch.verdicts)
-    return engagements
+    return engagements, stories.filter(_differs(*nodes.TALLIES)).select("key", *nodes.TALLIES)
 
 
-def touch(session: Session) -> None:
-    """Tell processes that keep the graph in memory that it has changed."""
-    session.write("write/revision", revision=uuid.uuid4().hex)
+def touch(session: Session, revision: float | None = None) -> None:
+    """Say that a change is finished. Processes that keep the graph in memory then read it again."""
+    session.write("write/revision", revision=str(revision or _next_revision(session)))
+
+
+def _next_revision(session: Session) -> float:
+    return max(time.time(), session.revision() + 0.001)  # Another machine's clock may be ahead.
+
+
+def _differs(*names: str) -> pl.Expr:
+    return pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_stored")) for name in names)
 
 
 def tally(engagements: pl.DataFrame, filled: pl.DataFrame | None = None) -> pl.DataFrame:
@@ -165,8 +184,8 @@ def _distinct(rows: pl.DataFrame, key: list[str]) -> pl.DataFrame:
 
 def _plan_stories(
     given: pl.DataFrame, named: pl.Series, stored: pl.DataFrame, tallies: pl.DataFrame, outcome: Outcome
-) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """The stories to add, the stored ones that change, and the new story-domain pairs."""
+) -> pl.DataFrame:
+    """Each story as it is to be, beside its `_stored` values."""
     rows = pl.concat([given, conform(named.to_frame("key"), STORIES)])
     offered = rows.group_by("key").agg(
         *(_fullest(name) for name in _STORY_FIELDS),
@@ -184,17 +203,11 @@ def _plan_stories(
     merged = both.with_columns(
         *(pl.coalesce(f"{name}_stored", name).alias(name) for name in _STORY_FIELDS),
         *(pl.coalesce(name, f"{name}_stored") for name in nodes.TALLIES),
+        pl.col("is_stored").fill_null(False),
     )
-
-    def changes(names: list[str]) -> pl.Expr:
-        return pl.col("is_stored") & pl.any_horizontal(
-            pl.col(name).ne_missing(pl.col(f"{name}_stored")) for name in names
-        )
-
-    new = merged.filter(pl.col("is_stored").is_null())
-    _count(outcome, "news", merged.height, new.height, merged.filter(changes(_STORY_FIELDS)).height)
-    placed = merged.filter(pl.col("domain").is_not_null(), pl.col("domain_stored").is_null())
-    return new, merged.filter(changes([*CONTENT, *nodes.TALLIES])), placed.select("key", "domain")
+    updated = merged.filter("is_stored", _differs(*_STORY_FIELDS))
+    _count(outcome, "news", merged.height, merged.height - stored.height, updated.height)
+    return merged
 
 
 def _fullest(name: str) -> pl.Expr:

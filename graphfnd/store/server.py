@@ -12,8 +12,8 @@ import polars as pl
 from neo4j import exceptions
 
 from graphfnd.errors import BusyError, InputError, StoreError, first_line
-from graphfnd.progress import track
-from graphfnd.store import guard, merge, queries, verdicts
+from graphfnd.progress import log, track
+from graphfnd.store import guard, merge, migration, queries, verdicts
 from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
 
 _ROWS_PER_TRANSACTION = 5_000  # The server is slower on larger ones.
@@ -95,10 +95,10 @@ class ServerSession(Session):
 class ServerStore(Store):
     """The user, password and database come from NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE."""
 
-    def __init__(self, uri: str) -> None:
+    def __init__(self, uri: str, on_write: Callable[[], None]) -> None:
         if "@" in uri:
             raise InputError("Leave the user and password out of the Neo4j address; set NEO4J_PASSWORD.")
-        self._uri = uri
+        self._uri, self._on_write = uri, on_write
         self._database = os.environ.get("NEO4J_DATABASE") or None
         password = os.environ.get("NEO4J_PASSWORD")
         auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
@@ -115,11 +115,15 @@ class ServerStore(Store):
         except (exceptions.ConfigurationError, ValueError):
             raise InputError(f"{uri!r} is not a Neo4j address. Write it as bolt://HOST:7687.") from None
 
+    def exists(self) -> bool:
+        with self._connection(neo4j.READ_ACCESS) as connection:
+            return self._version(ServerSession(connection)) is not None
+
     @contextmanager
     def reading(self) -> Iterator[Session]:
         with self._connection(neo4j.READ_ACCESS) as connection:
-            session = ServerSession(connection)
-            self._is_marked(session)
+            if self._version(session := ServerSession(connection)) not in (None, SCHEMA_VERSION):
+                self._prepare("writing")
             yield session
 
     @contextmanager
@@ -140,6 +144,15 @@ class ServerStore(Store):
         with self._holding(name):
             yield
 
+    @contextmanager
+    def presence(self, name: str) -> Iterator[None]:
+        with self._transaction(name):
+            yield
+
+    def is_present(self, name: str) -> bool:
+        with self._connection() as connection:
+            return name in connection.run(queries.load("write/neo4j/present").text).value()
+
     def add_verdicts(self, given: pl.DataFrame) -> None:
         # Under a lock of their own, so that a reviewer does not wait for an ingest.
         with self._holding("verdicts"), self._connection() as connection, connection.begin_transaction() as whole:
@@ -150,8 +163,7 @@ class ServerStore(Store):
 
     def clear(self) -> None:
         with self.writing() as session:
-            for statement in queries.statements("write/neo4j/clear"):
-                session.execute(statement, {})
+            session.script("write/neo4j/clear")
             merge.touch(session)
 
     def close(self) -> None:
@@ -159,33 +171,41 @@ class ServerStore(Store):
 
     @contextmanager
     def _holding(self, name: str) -> Iterator[None]:
-        """An open transaction keeps a node locked; the server lets go when the connection dies."""
         self._prepare(name)
-        with self._connection() as connection, connection.begin_transaction(timeout=0) as transaction:
+        if name == "writing" and self.is_present(name):
+            log.info("Waiting for another graphfnd process to finish with the graph.")
+        with self._transaction(name) as transaction:
             transaction.run(queries.load("write/neo4j/hold").text, name=name).consume()
             yield
+
+    @contextmanager
+    def _transaction(self, name: str) -> Iterator[neo4j.Transaction]:
+        """It stays listed, and keeps what it locks, until the block ends or the connection dies."""
+        with self._connection() as connection, connection.begin_transaction({"graphfnd": name}, 0) as transaction:
+            yield transaction
             transaction.rollback()
 
     def _prepare(self, lock: str) -> None:
         with self._connection() as connection:
-            session = ServerSession(connection)
-            if not self._is_marked(session):
-                for statement in queries.statements("schema/neo4j"):
-                    session.execute(statement, {})
+            if (version := self._version(session := ServerSession(connection))) != SCHEMA_VERSION:
+                session.script("schema/neo4j")
+                if version:
+                    migration.from_format_1(session)
                 session.write("write/marker", version=SCHEMA_VERSION)
             session.write("write/neo4j/lock", name=lock)
+        self._on_write()
 
-    def _is_marked(self, session: Session) -> bool:
+    def _version(self, session: Session) -> int | None:
+        """None for an empty database."""
         has_data = session.read("read/any-node").height
-        marker = session.read("read/marker")
-        if marker.height:
-            check_version(marker["version"].item(), f"The database at {self._uri}")
-        elif has_data:
+        if (marker := session.read("read/marker")).height:
+            return check_version(marker["version"].item(), f"The database at {self._uri}")
+        if has_data:
             raise StoreError(
                 f"The Neo4j database at {self._uri} holds data that is not graphfnd's, and was left "
                 "untouched. Use an empty server, or name an empty database in NEO4J_DATABASE."
             )
-        return bool(marker.height)
+        return None
 
     @contextmanager
     def _connection(self, mode: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:

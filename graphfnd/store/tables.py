@@ -7,6 +7,7 @@ import polars as pl
 
 from graphfnd.records import (
     ENGAGEMENTS,
+    FLOAT,
     FOLLOWS,
     RUNS,
     SCORES,
@@ -31,6 +32,7 @@ TABLES: dict[str, Schema] = {
     "engagements": ENGAGEMENTS,
     "follows": FOLLOWS,
     "verdicts": VERDICTS,
+    "arrivals": {"key": TEXT, "changed_at": FLOAT},
     "runs": RUNS,
     "scores": SCORES,
     "alerts": {"key": TEXT},
@@ -56,6 +58,7 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
         yield "engagements", rows.with_columns(named).drop_nulls(list(ends))
     yield "follows", session.read("read/all-follows")
     yield "verdicts", verdicts.read(session)
+    yield "arrivals", session.read("read/arrivals")
     yield "runs", session.read("read/runs")
     yield "scores", conform(session.read("read/scores"), SCORES)
     yield "alerts", session.read("read/alerts")
@@ -71,4 +74,4 @@ def load(session: Session, parts: Iterable[tuple[str, pl.DataFrame]]) -> None:
             if table == "scores":
                 runs.add_scores(session, rows)
             else:
-                session.load(f"add-{table}", rows)
+                session.load("set-arrivals" if table == "arrivals" else f"add-{table}", rows)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from graphfnd.records import DEFAULT_TASK, TEXT, WITHDRAWN, frame
+from graphfnd.records import DEFAULT_TASK, FLOAT, TEXT, WITHDRAWN
 from graphfnd.store import nodes
 from graphfnd.store.base import Session
 
@@ -18,23 +18,30 @@ def read(session: Session, stories: Sequence[str] | pl.Series | None = None) -> 
     return pl.concat([stored, wanted])
 
 
+def labels(
+    session: Session, task: str, stories: Sequence[str] | pl.Series | None = None, as_of: float = math.inf
+) -> pl.DataFrame:
+    return standing(read(session, stories), task, as_of)
+
+
 def standing(verdicts: pl.DataFrame, task: str = DEFAULT_TASK, as_of: float = math.inf) -> pl.DataFrame:
-    """`story`, `label` and `by`. A person's latest verdict stands over a data set's label;
-    data sets that disagree leave the label null."""
+    """`story`, `label`, `by`, and `since` when the project has had it. A person's latest verdict stands over a
+    data set's label; data sets that disagree leave the label null."""
     verdicts = verdicts.filter(pl.col("task") == task, pl.col("at").le(as_of).fill_null(True))
     agreed = pl.when(pl.col("label").n_unique() == 1).then(pl.col("label").first())
-    from_sets = verdicts.filter(pl.col("by").is_null()).group_by("story").agg(agreed, pl.col("by").first())
+    since = pl.col("added_at").fill_null(0).min().alias("since")
+    from_sets = verdicts.filter(pl.col("by").is_null()).group_by("story").agg(agreed, pl.first("by"), since)
 
-    live: dict[str, list[tuple[str, str]]] = {}
+    live: dict[str, list[tuple[str, str, float]]] = {}
     by_people = verdicts.filter(pl.col("by").is_not_null()).sort("at", "key")
-    for story, label, person in by_people.select("story", "label", "by").iter_rows():
+    for story, label, person, at in by_people.select("story", "label", "by", "at").iter_rows():
         history = live.setdefault(story, [])
         if label != WITHDRAWN:
-            history.append((label, person))
-        elif own := [place for place, (_, author) in enumerate(history) if author == person]:
+            history.append((label, person, at))
+        elif own := [place for place, (_, author, _) in enumerate(history) if author == person]:
             del history[own[-1]]
-    latest = ({"story": story, "label": kept[-1][0], "by": kept[-1][1]} for story, kept in live.items() if kept)
-    from_people = frame({"story": TEXT, "label": TEXT, "by": TEXT}, latest)
+    latest = [(story, *kept[-1]) for story, kept in live.items() if kept]
+    from_people = pl.DataFrame(latest, {"story": TEXT, "label": TEXT, "by": TEXT, "since": FLOAT}, orient="row")
     return pl.concat([from_people, from_sets.join(from_people, on="story", how="anti")])
 
 
@@ -47,6 +54,6 @@ def apply(session: Session, verdicts: pl.DataFrame) -> None:
     stored = session.read_each("read/verdicts-of", stories)
     new = verdicts.unique("key").join(stored, on="key", how="anti")
     session.load("add-verdicts", new)
-    labels = standing(pl.concat([stored, new])).select("label", key="story")
-    labels = stories.to_frame("key").join(labels, on="key", how="left")
-    session.load("set-labels", labels.join(noted, on=["key", "label"], how="anti", nulls_equal=True))
+    now = standing(pl.concat([stored, new])).select("label", key="story")
+    now = stories.to_frame("key").join(now, on="key", how="left")
+    session.load("set-labels", now.join(noted, on=["key", "label"], how="anti", nulls_equal=True))

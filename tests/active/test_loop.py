@@ -7,6 +7,7 @@ from graphfnd.analysis.pools import pool_rows
 from graphfnd.detect import experiment
 from graphfnd.detect.adose import AdoseLearner
 from graphfnd.errors import InputError
+from graphfnd.project import workspace_of
 from tests.helpers import QUICK, assert_refused, load, load_sample, sample, stories, write
 
 STORMS = pl.col("domain") == "storms"
@@ -37,7 +38,7 @@ def test_the_loop_from_no_labels_in_the_target(either, cli, tmp_path, model):
     assert cli(either, *train).exit_code == 0
     assert not set(either.select("storms", 500).id) & set(batch["id"][:11])
     scores = either.detect("storms")
-    assert len(scores) == sample()[0].filter(STORMS).height - 10
+    assert len(scores) == sample()[0].filter(STORMS).height - 11
     assert ((scores.p_fake > 0.5) == (scores.id.map(truth) == "fake")).mean() > 0.7
 
 
@@ -72,8 +73,8 @@ def test_pools_agree_with_pandas(either):
         ("common-users", {}, shares.news_id[shares.user_id.map(domains) > 1]),
         ("MATCH (n:News) WHERE n.id = $id RETURN n.key AS key", {"id": "sample-7"}, ["sample-7"]),
     ]
-    graph = either.graph()
-    with either.store.reading() as session:
+    graph = workspace_of(either).graph()
+    with workspace_of(either).store.reading() as session:
         for pool, params, ids in expected:
             [rows] = pool_rows(session, graph, [pool], None, params)
             assert set(graph.stories["id"][rows]) == set(ids), pool
@@ -82,7 +83,7 @@ def test_pools_agree_with_pandas(either):
 def test_pools_narrow_training_and_selection(project):
     load_sample(project)
     project.train(source="other-domains", params={"domain": "health"})
-    assert set(project.saved_models.get().card.labels) == {"elections", "storms"}
+    assert set(workspace_of(project).models.get().card.labels) == {"elections", "storms"}
     popular = sample()[1].group_by("news_id").agg(pl.n_unique("user_id")).filter(pl.col("user_id") >= 20)["news_id"]
     assert set() < set(project.select(n=40, pool="min-sharers", params={"sharers": 20}).id) <= set(popular)
     with pytest.raises(InputError, match="may only read"):

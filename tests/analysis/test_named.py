@@ -7,6 +7,7 @@ import networkx
 import pytest
 from hypothesis import given, settings
 
+from graphfnd.project import workspace_of
 from graphfnd.store import queries
 from tests.analysis import answers
 from tests.helpers import assert_refused, emptied, load, load_sample, small_graphs
@@ -28,7 +29,7 @@ def test_coordinated_links_are_those_of_the_cypher_with_groups_and_posts(either,
     load(emptied(either), *graph)
     params, posts = {"seconds": 12, "stories": 2, "examples": 10}, {post["post_id"]: post for post in graph[1]}
     links = either.query("coordinated-sharing", params)
-    with either.store.reading() as session:
+    with workspace_of(either).store.reading() as session:
         by_cypher = session.read("analysis/coordinated-sharing", seconds=12, stories=2).rows()
     assert sorted(zip("own:" + links.user, "own:" + links.other, links.stories, strict=True)) == sorted(by_cypher)
     groups = [{*own.user, *own.other} for _, own in links.groupby("group")]

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from graphfnd.project import workspace_of
 from tests.helpers import load_sample, stories
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -62,7 +63,7 @@ def test_two_reviewers_teach_the_model(either, desk, chromium):
 
         first.get_by_role("button", name="Retrain").click()
         expect(first.locator('#retraining[data-state="done"]')).to_be_visible()
-        assert either.saved_models.get().card.labels["storms"] == 4
+        assert workspace_of(either).models.get().card.labels["storms"] == 4
         assert labels[shown(first)]["label"] is None
 
         first.get_by_role("link", name="Triage").click()

@@ -9,8 +9,10 @@ import pytest
 
 from graphfnd import Project
 from graphfnd.detect.registry import DETECTORS, detector_class
+from graphfnd.detect.scoring import score_table
 from graphfnd.errors import ModelError
-from graphfnd.store import reading
+from graphfnd.project import workspace_of
+from graphfnd.store import graphs
 from tests.helpers import QUICK, load, load_sample, sample
 
 pytestmark = pytest.mark.parametrize("model", DETECTORS)
@@ -34,7 +36,7 @@ def test_it_learns_and_its_scores_reach_the_graph(either, model):
         cypher="MATCH (r:Run)-[s:SCORED]->(n:News) RETURN n.id AS id, s.p_fake AS p, r.model AS model"
     )
     assert dict(zip(stored.id, stored.p, strict=True)) == dict(zip(found.id, found.p_fake, strict=True))
-    assert set(stored.model) == {either.saved_models.current_name()}
+    assert set(stored.model) == {workspace_of(either).models.current_name()}
 
 
 def test_a_seed_gives_the_same_scores(project, model):
@@ -63,11 +65,12 @@ def test_ids_row_order_and_the_calendar_do_not_reach_a_score(new_project, model)
 def test_a_storys_own_label_does_not_reach_its_score(project, model):
     load_sample(project)
     project.train(model, holdout=0.2, settings=QUICK[model])
-    saved, graph = project.saved_models.get(), project.graph()
+    saved, graph = workspace_of(project).models.get(), workspace_of(project).graph()
     rows = np.arange(len(graph))
     flipped = graph.relabelled(np.where(graph.labels < 0, 1, 1 - graph.labels))
     assert (
-        saved.detector.score(graph, rows, project.encoders) == saved.detector.score(flipped, rows, project.encoders)
+        saved.detector.score(graph, rows, workspace_of(project).encoders)
+        == saved.detector.score(flipped, rows, workspace_of(project).encoders)
     ).all()
 
 
@@ -79,18 +82,20 @@ def test_training_never_sees_a_held_out_label(project, model, monkeypatch):
         kind, "fit", lambda graph, *rest: seen.extend(graph.keys_of(graph.labelled)) or fit(graph, *rest)
     )
     project.train(model, holdout=0.2, settings=QUICK[model])
-    held_out = project.saved_models.get().card.held_out
+    held_out = workspace_of(project).models.get().card.held_out
     assert (len(seen), len(held_out)) == (160, 40) and not set(seen) & set(held_out)
 
 
 def test_a_neighbourhood_gives_the_scores_of_a_full_read(either, model):
     load_sample(either)
-    full = scores(either, model)
+    full, space = scores(either, model), workspace_of(either)
     for keys in (["own:sample-200"], [f"own:sample-{number}" for number in range(210, 220)]):
-        with either.store.reading() as session:
-            near = reading.neighbourhood(session, keys)
+        with workspace_of(either).store.reading() as session:
+            near = graphs.neighbourhood(session, keys)
         assert near.engagements.height < len(sample()[1])
-        found = dict(either.score_in(near, keys, either.saved_models.get()).select("id", "p_fake").rows())
+        found = dict(
+            score_table(near, near.rows_of(keys), space.models.get(), space.encoders).select("id", "p_fake").rows()
+        )
         assert found == pytest.approx({id: full[id] for id in found}, abs=1e-5)
 
 

@@ -7,17 +7,19 @@ from scipy.special import expit
 from graphfnd import sample as made_up
 from graphfnd.detect.base import Goal
 from graphfnd.detect.fusion import guest, ridge
+from graphfnd.detect.fusion.expert import Column
 from graphfnd.detect.fusion.plan import Plan
-from graphfnd.detect.fusion.settings import FusionSettings
+from graphfnd.detect.fusion.registry import EXPERTS, FusionSettings
 from graphfnd.detect.registry import settings_for
 from graphfnd.evaluate.metrics import measure
-from tests.helpers import QUICK, load, load_sample, sample
+from graphfnd.project import workspace_of
+from tests.helpers import QUICK, load, load_sample, picture, sample
 
 
 def test_the_ridge_solver_agrees_with_solving_each_fit_directly(project, monkeypatch):
     monkeypatch.setattr(ridge, "_TOLERANCE", 1e-6)
     load_sample(project)
-    plan = Plan.make(project.graph(), FusionSettings(), Goal(target="storms"))
+    plan = Plan.make(workspace_of(project).graph(), FusionSettings(), Goal(target="storms"))
     x = np.random.default_rng(0).standard_normal((200, 30), np.float32) / 6
     solution = ridge.solve({"dense": x[:, :10], "sparse": sparse.csr_array(x[:, 10:])}, plan, ridge=0.7, own=2)
     pairing = 1 + 2 * (plan.domains[:, None] == plan.domains)
@@ -70,10 +72,10 @@ def test_an_explanation_adds_up_and_counts_each_sharers_record(project):
 
 def test_engagements_that_arrive_after_training_do_not_upset_a_fitted_weight(project):
     def fitted():
-        graph = project.graph()
-        expert = project.saved_models.get().detector.experts["sharers"]
+        graph = workspace_of(project).graph()
+        expert = workspace_of(project).models.get().detector.experts["sharers"]
         pairs = expert.pairs(graph, graph.rows_of(["own:sample-210"]))
-        return dict(zip(graph.users["key"][pairs.user], pairs.terms["sharers.fitted"], strict=True))
+        return dict(zip(graph.users["key"][pairs.user], pairs.terms[Column("sharers", "fitted")], strict=True))
 
     truth = load_sample(project)
     project.train()
@@ -119,6 +121,22 @@ def test_a_domain_where_nothing_carries_over_gets_no_confidence(project):
     project.train(settings={"experts": "wording"})
     found = project.detect()
     assert found.p_fake[found.domain == "a"].item() > 0.85 and found.p_fake[found.domain == "c"].between(0.3, 0.7).all()
+
+
+@pytest.mark.parametrize("name", [name for name, entry in EXPERTS.items() if entry.by_default])
+def test_each_expert_gives_when_saved_the_columns_that_it_was_fitted_on(project, tmp_path, name):
+    load_sample(project)
+    shown = [
+        {"id": f"sample-{n}", "image": str(picture(tmp_path / f"{n}.jpg", n))} for n in range(12 * (name == "picture"))
+    ]
+    load(project, shown or sample()[0][:1])
+    project.train(settings={"experts": f"wording+{name}"})
+    space = workspace_of(project)
+    fusion = space.models.get().detector
+    columns = fusion.reckon(space.graph(), np.arange(5), space.encoders).columns
+    assert {column.expert for column in columns} == {"wording", name}
+    assert set(EXPERTS[name].priors) <= {column.name for column in fusion.facts.scores}
+    assert all(np.isfinite(values).all() for column, values in columns.items() if column.is_score)
 
 
 def test_the_networks_can_join_as_experts(project, monkeypatch):

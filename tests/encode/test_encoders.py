@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from transformers import AutoModel, AutoTokenizer
 
 from graphfnd.encode import resnet, transformer
-from graphfnd.encode.encoders import Encoders, TextModel
+from graphfnd.encode.encoders import Encoders
 from graphfnd.encode.ngrams import character_counts, word_counts
+from graphfnd.encode.pretrained import TextModel
 from graphfnd.encode.sentences import first_sentences
 from graphfnd.errors import ModelError
 from tests.helpers import picture, sample, write

@@ -11,6 +11,7 @@ from sklearn import metrics
 from graphfnd.evaluate import statistics
 from graphfnd.evaluate.metrics import Ranked, measure
 from graphfnd.evaluate.protocols import Protocol
+from graphfnd.project import workspace_of
 from tests.helpers import load, load_sample, sample
 
 MODELS = ["fusion", "majority", "text-only", "sharer-vote"]
@@ -66,7 +67,7 @@ def test_copies_stay_on_one_side_unless_the_papers_folds_are_asked_for(project):
             [news, news.with_columns(pl.col("id") + "-copy", pl.col("text").str.to_uppercase() + " http://a.example")]
         ),
     )
-    graph = project.graph()
+    graph = workspace_of(project).graph()
 
     def straddling(protocol):
         splits = Protocol(protocol).splits(graph, graph.labelled, seed=0)

@@ -7,6 +7,7 @@ from graphfnd.gnn.macro import MacroTransfer
 from graphfnd.gnn.microhd import Disentangler
 from graphfnd.gnn.sampler import IN, OF, SHARES, EngagementSampler
 from graphfnd.gnn.settings import MmhtSettings
+from graphfnd.project import workspace_of
 from tests.gnn import padded
 from tests.helpers import QUICK, load, load_sample
 
@@ -16,7 +17,7 @@ def graph(project):
     load_sample(project)
     shares = [{"news_id": "no text", "user_id": "account-0"}, {"news_id": "one fan", "user_id": "newcomer"}]
     load(project, [{"id": "unshared", "text": "Nobody shared this"}, {"id": "one fan", "text": "One did"}], shares)
-    return project.graph()
+    return workspace_of(project).graph()
 
 
 @pytest.mark.parametrize(("sharers", "history"), [(20, 20), (6, 3)])
@@ -74,8 +75,8 @@ def test_a_variant_learns_and_is_restored(project, changes):
     held_out = figures[figures.split == "holdout"].iloc[0]
     assert held_out.auc > 0.6
     scores = project.detect().set_index("id").p_fake
-    graph = project.graph()
-    rows = graph.rows_of(project.saved_models.get().card.held_out)
+    graph = workspace_of(project).graph()
+    rows = graph.rows_of(workspace_of(project).models.get().card.held_out)
     assert ((scores[graph.stories["id"][rows].to_list()] > 0.5) == graph.labels[rows]).mean() == pytest.approx(
         held_out.accuracy
     )

@@ -7,7 +7,8 @@ import pytest
 from graphfnd.errors import InputError
 from graphfnd.ingest import batches
 from graphfnd.ingest.pipeline import READERS
-from tests.helpers import as_if_large, contents, engagements, picture, stories, write
+from graphfnd.project import workspace_of
+from tests.helpers import as_if_large, contents, engagements, picture, picture_of, stories, write
 from tests.ingest import layouts
 from tests.ingest.layouts import BIG, NOON
 
@@ -104,7 +105,7 @@ def test_pheme_keeps_both_tasks_and_one_user_for_each_account(project, tmp_path)
     assert {id: story["domain"] for id, story in stories(project).items()} == dict.fromkeys(
         [str(BIG), "30", "40"], "storm"
     ) | {"20": "quake"}
-    by_veracity = project.graph("veracity")
+    by_veracity = workspace_of(project).graph("veracity")
     assert dict(zip(by_veracity.stories["id"], by_veracity.labels, strict=True)) == {
         str(BIG): 0,
         "20": -1,
@@ -118,7 +119,7 @@ def test_pheme_keeps_both_tasks_and_one_user_for_each_account(project, tmp_path)
         ("repost", "40", None),
     )
     assert contents(project)["follows"] == [{"follower": "twitter:2", "followed": "twitter:1"}]
-    assert project.picture("40")
+    assert picture_of(project, "40")
     project.ingest("fakenewsnet", layouts.crawl(tmp_path / "crawl"))
     assert project.stats()["users"] == 3
 
@@ -129,11 +130,11 @@ def test_pictures_come_from_a_table_or_by_name_and_a_corrupt_one_is_reported(pro
         tmp_path / "listed/pictures.csv", f"tweet_id,image\n{BIG}\t,images/000001.jpg\n99,images/000001.jpg\n"
     )
     project.ingest("pheme", layouts.pheme_nine(tmp_path / "data"), images=table)
-    assert project.picture(str(BIG)).read_bytes() == first.read_bytes()
+    assert picture_of(project, str(BIG)).read_bytes() == first.read_bytes()
     report = project.ingest("pheme", images=write(tmp_path / "named/20.jpg", first.read_bytes()[:700]).parent)
-    assert "20.jpg" in report.rejected[0].place and project.picture("20") is None
+    assert "20.jpg" in report.rejected[0].place and picture_of(project, "20") is None
     project.ingest("pheme", images=picture(tmp_path / "named/20.jpg", seed=1).parent)
-    assert project.picture("20") and project.stats()["news"] == 2
+    assert picture_of(project, "20") and project.stats()["news"] == 2
 
 
 def test_jins_posts_and_their_topics(project, tmp_path):
@@ -150,7 +151,7 @@ def test_jins_posts_and_their_topics(project, tmp_path):
         "102": ("fake", "教育", "虚构的\u2028消息，一", NOON),
         "103": ("real", "健康", "另外一条", NOON),
     }
-    assert project.picture("101") and project.user("77")["followers"] == 10
+    assert picture_of(project, "101") and project.user("77")["followers"] == 10
 
 
 def test_weibo21_is_the_same_from_its_pickles_as_from_json_lines(new_project, tmp_path):

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphfnd.ingest import limits
-from graphfnd.ingest.source import Options
+from graphfnd.ingest.request import Options
 from graphfnd.ingest.tables.table import open_table
 from graphfnd.ingest.tables.times import Clock
-from tests.helpers import assert_refused, engagements, load, picture, stories, write
+from tests.helpers import assert_refused, engagements, load, picture, picture_of, stories, write
 
 LONG = "1234567890123456789"
 MAY_31 = int(datetime(2024, 5, 31, 14, 30, tzinfo=UTC).timestamp())
@@ -201,7 +201,7 @@ def test_a_domain_has_one_spelling(project):
         ],
     )
     load(project, [{"id": "later", "text": "Words", "domain": "ＨＥＡＬＴＨ"}])
-    assert project.domains() == ["Health"]
+    assert project.triage()["domains"] == ["Health"]
 
 
 def test_a_header_with_no_rows_is_no_error(project, cli, tmp_path):
@@ -215,4 +215,4 @@ def test_a_folder_may_hold_both_tables_with_pictures_and_notes(project, tmp_path
     write(tmp_path / "export/README.txt", "Exported on a Monday.")
     picture(tmp_path / "export/images/a.jpg")
     assert not project.ingest("table", tmp_path / "export").rejected
-    assert project.picture("1") and len(engagements(project)) == 1
+    assert picture_of(project, "1") and len(engagements(project)) == 1

@@ -3,51 +3,19 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import polars as pl
 import pytest
 
+from graphfnd import Project
 from graphfnd.errors import InputError
-from graphfnd.jobs import cron, webhook
+from graphfnd.jobs import cron
+from graphfnd.project import workspace_of
 from graphfnd.store.runs import Run
-from tests.helpers import assert_refused, configure, load_sample, sample, stories, write
-
-JOB = "[jobs.daily]\ninbox = 'inbox'\nsettle_seconds = 0\n"
-LURID = "They do not want you to know this. No newspaper dares to print it. Share this before it gets deleted!"
-
-
-def trained(project, settings=JOB, **options):
-    truth = load_sample(project, **options)
-    project.train()
-    return configure(project, settings), truth
-
-
-@pytest.fixture
-def receiver(monkeypatch):
-    """A webhook on loopback that answers with the statuses put in `answers`, and then with 200."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            status = server.answers.pop(0) if server.answers else 200
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.calls.append((status, self.headers["Idempotency-Key"], body))
-            self.send_response(status)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    server = HTTPServer(("127.0.0.1", 0), Handler)
-    server.answers, server.calls = [], []
-    monkeypatch.setenv("HOOK", f"http://127.0.0.1:{server.server_port}/s3cret")
-    monkeypatch.setattr(webhook, "WAITS", (0, 0, 0))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    yield server
-    server.shutdown()
+from tests.helpers import assert_refused, configure, days_ago, running, sample, stories, wait_until, write
+from tests.jobs.projects import JOB, LURID, trained
 
 
 def test_a_job_ingests_scores_only_what_changed_and_reports(either, cli):
@@ -70,7 +38,7 @@ def test_a_job_ingests_scores_only_what_changed_and_reports(either, cli):
     new = ranked.filter(id="new").row(0, named=True)
     assert (new["run"], new["model"], new["headline"]) == (
         run["run"],
-        project.saved_models.current_name(),
+        workspace_of(project).models.current_name(),
         "'=<script>",
     )
     assert new["p_fake"] == pytest.approx(project.detect().set_index("id").p_fake["new"], abs=1e-5)
@@ -118,16 +86,17 @@ def test_a_story_alerts_once_and_a_failed_alert_is_retried_with_its_key(either, 
 @pytest.mark.parametrize("is_better", [True, False])
 def test_a_retrained_model_becomes_current_only_if_no_worse(project, is_better):
     project, truth = trained(project, JOB + "retrain_after = 100\n", unlabelled=pl.int_range(pl.len()) >= 24)
-    first, opposite = project.saved_models.current_name(), {"fake": "real", "real": "fake"}
+    first, opposite = workspace_of(project).models.current_name(), {"fake": "real", "real": "fake"}
     if not is_better:
         spoiled = sample()[0][124:].select("id", pl.col("label").replace(opposite))
-        project.ingest("table", write(project.folder / "spoiled.csv", spoiled.write_csv()))
+        with days_ago(1):  # Before the model, so they do not count as new.
+            project.ingest("table", write(project.folder / "spoiled.csv", spoiled.write_csv()))
     verdicts = [f"sample-{number},{truth[f'sample-{number}']}\n" for number in range(24, 124)]
     project.label(write(project.folder / "some.csv", "id,label\n" + "".join(verdicts[:99])))
     assert project.run_job("daily").retraining is None
     project.label(write(project.folder / "all.csv", "id,label\n" + "".join(verdicts)))
     assert "50 held-back verdicts" in project.run_job("daily").retraining
-    assert (project.saved_models.current_name() != first) == is_better
+    assert (workspace_of(project).models.current_name() != first) == is_better
     assert project.run_job("daily").retraining is None
     if is_better:
         assert project.rollback() == first
@@ -137,36 +106,42 @@ def test_runs_never_overlap_and_a_killed_holder_lets_go(either, cli):
     project, _ = trained(either)
     hold = """
 import sys, time, graphfnd.jobs.running as running
-running._steps = lambda *_: print("holding", flush=True) or time.sleep(600)
+running.inbox.empty = lambda *_: print("holding", flush=True) or time.sleep(600)
 __import__("graphfnd").Project(sys.argv[1]).run_job("daily")
 """
     with subprocess.Popen([sys.executable, "-c", hold, project.folder], stdout=subprocess.PIPE) as holder:
         try:
             assert holder.stdout.readline()
             assert cli(project, "job", "run", "daily").exit_code == 4
+            assert project.job_history().status.tolist() == ["running"]
         finally:
             holder.kill()
+    wait_until(lambda: project.job_history().status.tolist() == ["crashed"])
     assert cli(project, "job", "run", "daily").exit_code == 0
     assert project.job_history().status.tolist() == ["ok", "crashed"]
 
 
-def test_failures_are_recorded_and_settings_are_checked(project, cli):
-    project = configure(project, JOB)
+def test_failures_are_recorded_and_settings_are_checked(either, cli):
+    project = configure(either, JOB)
     assert_refused(cli(project, "job", "run", "daily"), "graphfnd train")
     assert project.job_history().status.tolist() == ["failed"]
     assert_refused(cli(project, "job", "run", "weekly"), "daily")
     write(project.folder / "graphfnd.toml", "[jobs.daily]\ninbux = 'x'\n")
     assert_refused(cli(project, "job", "run", "daily"), "graphfnd.toml", "inbux")
+    write(project.folder / "graphfnd.toml", "[jobs.daily\n")
+    assert_refused(cli(project, "job", "run", "daily"), "graphfnd.toml")
+    history = Project(project.folder).job_history("daily")
+    assert history.status.tolist() == ["failed"] * 3 and "inbux" in history.error[1]
 
 
 def test_the_scheduler_catches_up_once_and_stops_on_sigterm(project):
     far_off = (datetime.now(UTC).hour + 12) % 24
     project, _ = trained(project, JOB + f"cron = '0 {far_off} * * *'\n")
-    with project.store.writing() as session:
-        Run("job", "daily", started_at=time.time() - 5 * 86_400).save(session, {})
+    with days_ago(5), workspace_of(project).store.writing() as session:
+        Run("job", "daily", started_at=time.time()).end(session)
     command = [sys.executable, "-m", "graphfnd", "--project", project.folder, "schedule"]
     for catches_up in (True, False):
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as scheduler:
+        with running(command, stderr=subprocess.PIPE) as scheduler:
             assert (f"{far_off:02}:00" not in scheduler.stderr.readline()) == catches_up
             while len(project.job_history()) < 2 and scheduler.poll() is None:
                 time.sleep(0.05)

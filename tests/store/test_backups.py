@@ -5,7 +5,7 @@ import pytest
 
 from graphfnd.errors import InputError
 from graphfnd.store.tables import TABLES
-from tests.helpers import assert_refused, contents, load, load_sample, picture, stories, write
+from tests.helpers import assert_refused, contents, load, load_sample, picture, picture_of, stories, write
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_a_project_moves_to_neo4j_and_back(full, neo4j, new_project, tmp_path):
         assert contents(moved, *TABLES) == contents(full, *TABLES)
         assert moved.triage(limit=500) == full.triage(limit=500)
         assert moved.explain("sample-231")["p_fake"] == pytest.approx(full.explain("sample-231")["p_fake"])
-        assert moved.picture("shown").read_bytes() == (tmp_path / "a.jpg").read_bytes()
+        assert picture_of(moved, "shown").read_bytes() == (tmp_path / "a.jpg").read_bytes()
     assert "ann" in (back.folder / "verdicts.jsonl").read_text()
 
 

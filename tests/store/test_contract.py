@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from graphfnd import Project
 from graphfnd.errors import BusyError, InputError, StoreError
-from graphfnd.store import reading
+from graphfnd.project import workspace_of
+from graphfnd.store import graphs
 from tests.helpers import contents, emptied, engagements, load, load_sample, sample, small_graphs, stories
 
 
@@ -111,19 +112,19 @@ def test_a_neighbourhood_holds_the_sharers_whole_histories(either):
     load_sample(either)
     shares = sample()[1].to_pandas()
     sharers = shares[shares.news_id == "sample-3"].user_id
-    with either.store.reading() as session:
-        graph = reading.neighbourhood(session, ["own:sample-3"])
+    with workspace_of(either).store.reading() as session:
+        graph = graphs.neighbourhood(session, ["own:sample-3"])
     assert graph.engagements.height == shares.user_id.isin(sharers).sum()
     assert set(graph.stories["id"]) == set(shares[shares.user_id.isin(sharers)].news_id)
 
 
 def test_a_lock_has_one_holder(either):
-    with either.store.exclusive("job-a"), Project(either.folder) as other:
-        with pytest.raises(BusyError), other.store.exclusive("job-a"):
+    with workspace_of(either).store.exclusive("job-a"), Project(either.folder) as other:
+        with pytest.raises(BusyError), workspace_of(other).store.exclusive("job-a"):
             pass
-        with other.store.exclusive("job-b"):
+        with workspace_of(other).store.exclusive("job-b"):
             pass
-    with either.store.exclusive("job-a"):
+    with workspace_of(either).store.exclusive("job-a"):
         pass
 
 
@@ -143,7 +144,7 @@ def test_writers_take_turns(either):
 
 
 def test_a_newer_format_is_refused(either):
-    with either.store.writing() as session:
+    with workspace_of(either).store.writing() as session:
         session.execute("MATCH (m:Graphfnd) SET m.version = 99", {})
     with pytest.raises(StoreError, match="newer graphfnd"):
         either.stats()

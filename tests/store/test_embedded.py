@@ -8,13 +8,15 @@ import pytest
 from graphfnd import Project
 from graphfnd import sample as made_up
 from graphfnd.errors import StoreError
+from graphfnd.project import workspace_of
 from tests import crashes
 from tests.helpers import as_if_large, contents, load, load_sample, sample, stories
 
 
 def test_reading_creates_nothing(tmp_path):
-    assert Project(tmp_path / "absent").stats()["news"] == 0
-    assert not (tmp_path / "absent").exists()
+    (tmp_path / "graphfnd.toml").touch()
+    assert Project(tmp_path).stats()["news"] == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["graphfnd.toml"]
 
 
 def test_verdicts_outlive_the_engines_file(project):
@@ -42,7 +44,7 @@ def test_a_torn_journal_line_is_dropped_and_the_next_verdict_is_kept(project):
 
 def test_a_verdict_does_not_wait_for_a_long_reader(project):
     load(project, [{"id": "1", "text": "One"}])
-    with Project(project.folder).store.reading():
+    with workspace_of(Project(project.folder)).store.reading():
         project.label("1", "fake")
         assert project.story("1")["label"] == "fake"
         assert project.triage(status="fake")["total"] == 1
@@ -65,7 +67,7 @@ def test_a_reader_never_sees_half_a_write(project):
 def test_a_failed_bulk_load_leaves_the_graph_as_it_was(project, size):
     load_sample(project)
     before = contents(project)
-    with pytest.raises(StoreError), project.store.writing(size) as session:
+    with pytest.raises(StoreError), workspace_of(project).store.writing(size) as session:
         edges = session.read_each("read/engagements", ["own:sample-1"])
         session.load("add-engagements", edges)
         session.load("add-engagements", edges.with_columns(user="post"))
@@ -82,7 +84,7 @@ def test_a_large_load_keeps_what_was_there_and_a_killed_one_changes_nothing(new_
     crash = """
 import os, sys, graphfnd, graphfnd.store.embedded, graphfnd.store.merge
 graphfnd.store.embedded._LARGE_LOAD = 0
-graphfnd.store.merge.touch = lambda session: os._exit(9)
+graphfnd.store.merge.touch = lambda *_: os._exit(9)
 graphfnd.Project(sys.argv[1]).ingest("table", engagements=sys.argv[2])
 """
     assert subprocess.run([sys.executable, "-c", crash, large.folder, tmp_path / "shares.parquet"]).returncode == 9
@@ -131,9 +133,10 @@ def test_a_crash_between_a_bulk_commit_and_its_checkpoint(project, tmp_path, che
     crash = """
 import functools, os, sys, ladybug, graphfnd, graphfnd.store.embedded as embedded
 ladybug.Database = functools.partial(ladybug.Database, auto_checkpoint=False)
-execute = embedded.EmbeddedSession.execute
+execute, copied = embedded.EmbeddedSession.execute, []
 def or_crash(self, text, given):
-    os._exit(9) if text == "CHECKPOINT" else execute(self, text, given)
+    copied.append("COPY ENGAGED" in text)
+    os._exit(9) if text == "CHECKPOINT" and any(copied) else execute(self, text, given)
 embedded.EmbeddedSession.execute = or_crash
 graphfnd.Project(sys.argv[1]).ingest("table", engagements=sys.argv[2])
 """

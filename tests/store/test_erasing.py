@@ -1,6 +1,7 @@
 import polars as pl
 
 from graphfnd.graph import fingerprints
+from graphfnd.project import workspace_of
 from tests.helpers import contents, load, sample
 
 NAME = "someone-who-asked-to-go"
@@ -13,7 +14,7 @@ def test_a_forgotten_account_leaves_no_trace_and_stays_away(either, new_project)
     either.train(holdout=0.2)
     either.detect()
     traces = NAME.encode(), fingerprints([f"own:{NAME}"]).tobytes()
-    assert traces[1] in (either.saved_models.get().folder / "weights.safetensors").read_bytes()
+    assert traces[1] in (workspace_of(either).models.get().folder / "weights.safetensors").read_bytes()
     assert either.forget(NAME) == {"engagements": (shares["user_id"] == NAME).sum()}
     never_there = new_project()
     load(never_there, news, shares.filter(pl.col("user_id") != NAME))

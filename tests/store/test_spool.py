@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphfnd.store.spool import Spool
+from graphfnd.scratch import pile
+from graphfnd.spool import Spool
 
 additions = st.lists(st.tuples(st.sampled_from("ab"), st.lists(st.text("xyz", max_size=3), max_size=20)), max_size=8)
 
@@ -11,8 +12,9 @@ additions = st.lists(st.tuples(st.sampled_from("ab"), st.lists(st.text("xyz", ma
 @given(additions, st.sampled_from([1, 60, 10**6]))
 def test_every_row_comes_back_once_in_order_and_beside_those_with_its_key(added, part_bytes):
     expected, found, part_of = {}, {}, {}
-    with pytest.MonkeyPatch.context() as patch, Spool({"a": "key", "b": "key"}) as spool:
-        patch.setattr("graphfnd.store.spool.PART_BYTES", part_bytes)
+    with pytest.MonkeyPatch.context() as patch, pile() as disk:
+        spool = Spool({"a": "key", "b": "key"}, disk)
+        patch.setattr("graphfnd.spool.PART_BYTES", part_bytes)
         for turn, (table, keys) in enumerate(added):
             spool.add(table, pl.DataFrame({"key": keys}, {"key": pl.String}).with_columns(turn=turn))
             for key in keys:

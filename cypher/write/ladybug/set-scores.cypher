@@ -1,7 +1,8 @@
-// Note on each story its latest score, and how many engagements it had then.
+// Note on each story its latest score, and what that saw.
 LOAD FROM $rows
 MATCH (n:News {key: story})
 SET n.p_fake = p_fake,
     n.caution = caution,
     n.scored_by = run,
-    n.scored_on = engagements
+    n.scored_on = engagements,
+    n.seen = seen

@@ -1,4 +1,4 @@
-// Replace stories' content and tallies, which makes their scores stale.
+// Replace stories' content.
 LOAD FROM $rows
 MATCH (n:News {key: key})
 SET n.title = title,
@@ -6,8 +6,4 @@ SET n.title = title,
     n.url = url,
     n.image = image,
     n.image_url = image_url,
-    n.published_at = published_at,
-    n.engagements = engagements,
-    n.sharers = sharers,
-    n.first_at = first_at,
-    n.scored_on = NULL
+    n.published_at = published_at

@@ -1,7 +1,8 @@
-// Note on each story its latest score, and how many engagements it had then.
+// Note on each story its latest score, and what that saw.
 UNWIND range(0, $last) AS i
 MATCH (n:News {key: $story[i]})
 SET n.p_fake = $p_fake[i],
     n.caution = $caution[i],
     n.scored_by = $run[i],
-    n.scored_on = $engagements[i]
+    n.scored_on = $engagements[i],
+    n.seen = $seen[i]

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from graphfnd.detect.fusion.expert import Columns, Expert
+from graphfnd.detect.fusion.expert import Column, Columns, Expert
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.encode.encoders import Encoders
 from graphfnd.graph import Array, Graph
@@ -52,4 +52,7 @@ class Cascade(Expert):
         }
         asked = pl.DataFrame({"story": rows}, schema={"story": own["story"].dtype})
         table = asked.join(own.group_by("story").agg(**measures), on="story", how="left", maintain_order="left")
-        return {f"cascade~{name}": table[name].cast(pl.Float32).to_numpy().astype(np.float64) for name in measures}
+        return {
+            Column("cascade", name, is_score=False): table[name].cast(pl.Float32).to_numpy().astype(np.float64)
+            for name in measures
+        }

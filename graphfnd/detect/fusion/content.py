@@ -1,18 +1,22 @@
 """The linear experts: what a story says and shows, and what its replies say."""
 
 from abc import abstractmethod
+from collections.abc import Collection
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from graphfnd.detect.fusion import ridge
-from graphfnd.detect.fusion.expert import Columns, Expert, centre_of, centred, lead_vectors, owner
+from graphfnd.detect.fusion.expert import Column, Columns, Expert, centre_of, centred, lead_vectors
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.encode.encoders import Encoders
 from graphfnd.encode.ngrams import character_counts, word_counts
 from graphfnd.encode.tfidf import Tfidf
 from graphfnd.graph import Array, Graph
+
+Blocks: TypeAlias = dict[Column, ridge.Features]
 
 _WORDED_CHARACTERS = 3000
 _SPELLED_CHARACTERS = 1000
@@ -24,69 +28,72 @@ class Linear(Expert):
     """Blocks of features fitted jointly. Each block's score is its part of the prediction."""
 
     @abstractmethod
-    def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: list[str]) -> dict[str, ridge.Features]:
+    def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: Collection[str]) -> Blocks:
         """N-gram counts or dense vectors, for the blocks of the `wanted` experts."""
 
     def fit(self, graph: Graph, plan: Plan, encoders: Encoders) -> Columns:
         arrays, blocks = self.state.arrays, {}
-        for name, raw in self.raw(graph, plan.rows, encoders, self.settings.chosen).items():
+        for block, raw in self.raw(graph, plan.rows, encoders, self.names).items():
             if isinstance(raw, sparse.csr_array):
                 if np.count_nonzero(np.diff(raw.indptr)) < _LEAST_EXAMPLES:
                     continue
                 tfidf = Tfidf.fit(raw)
-                arrays |= {f"{name}/grams": tfidf.grams, f"{name}/idf": tfidf.idf}
+                arrays |= {f"{block.name}/grams": tfidf.grams, f"{block.name}/idf": tfidf.idf}
             elif raw.any(1).sum() < _LEAST_EXAMPLES:
                 continue
             else:
-                arrays[f"{name}/centre"] = centre_of(raw)
-            blocks[name] = self._features(name, raw)
+                arrays[f"{block.name}/centre"] = centre_of(raw)
+            blocks[block] = self._features(block, raw)
         if not blocks:
             return {}
         solution = ridge.solve(blocks, plan, self.settings.ridge, self.settings.own_domain)
-        arrays |= {f"{name}/weights": weights for name, weights in solution.weights.items()}
+        arrays |= {f"{block.name}/weights": weights for block, weights in solution.weights.items()}
         self.state.facts.update(blocks=list(blocks), domains=plan.own_domains)
         return solution.scores
 
     def columns(self, graph: Graph, rows: Array, encoders: Encoders) -> Columns:
         facts, arrays = self.state
-        raw = self.raw(graph, rows, encoders, [owner(name) for name in facts["blocks"]])
+        blocks = [Column(*block) for block in facts["blocks"]]
+        raw = self.raw(graph, rows, encoders, {block.expert for block in blocks})
         return {
-            name: ridge.apply(
-                self._features(name, raw[name]),
-                arrays[f"{name}/weights"],
+            block: ridge.apply(
+                self._features(block, raw[block]),
+                arrays[f"{block.name}/weights"],
                 graph.domains[rows],
                 facts["domains"],
             )
-            for name in facts["blocks"]
+            for block in blocks
         }
 
-    def _features(self, name: str, raw: ridge.Features) -> ridge.Features:
+    def _features(self, block: Column, raw: ridge.Features) -> ridge.Features:
         arrays = self.state.arrays
         if isinstance(raw, sparse.csr_array):
-            return Tfidf(arrays[f"{name}/grams"], arrays[f"{name}/idf"])(raw)
-        scale = self.settings.picture_scale if name == "picture" else self.settings.meaning_scale
-        return centred(raw, arrays[f"{name}/centre"]) * np.float32(scale)
+            return Tfidf(arrays[f"{block.name}/grams"], arrays[f"{block.name}/idf"])(raw)
+        scale = self.settings.picture_scale if block.expert == "picture" else self.settings.meaning_scale
+        return centred(raw, arrays[f"{block.name}/centre"]) * np.float32(scale)
 
 
 class Content(Linear):
-    def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: list[str]) -> dict[str, ridge.Features]:
-        blocks: dict[str, ridge.Features] = {}
+    joint_name = "content"
+
+    def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: Collection[str]) -> Blocks:
+        blocks: Blocks = {}
         if "wording" in wanted:
             texts = [graph.texts[row] for row in rows]
-            blocks["wording.words"] = word_counts(texts, _WORDED_CHARACTERS)
-            blocks["wording.characters"] = character_counts(texts, _SPELLED_CHARACTERS)
+            blocks[Column("wording", "words")] = word_counts(texts, _WORDED_CHARACTERS)
+            blocks[Column("wording", "characters")] = character_counts(texts, _SPELLED_CHARACTERS)
         if "meaning" in wanted:
-            blocks["meaning"] = lead_vectors(graph, rows, self.settings, encoders)
+            blocks[Column("meaning")] = lead_vectors(graph, rows, self.settings, encoders)
         if "picture" in wanted and (graph.stories["image"].count() or self.state.facts):
-            blocks["picture"] = encoders.pictures(graph.stories["image"].gather(rows).to_list())
+            blocks[Column("picture")] = encoders.pictures(graph.stories["image"].gather(rows).to_list())
         return blocks
 
 
 class Replies(Linear):
-    def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: list[str]) -> dict[str, ridge.Features]:
+    def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: Collection[str]) -> Blocks:
         """The earliest replies, without the names they address or the posts they quote."""
         worded = graph.engagements.filter(pl.col("text").is_not_null(), pl.col("story").is_in(rows))
         earliest = worded.sort("story", "at", "text").filter(pl.int_range(pl.len()).over("story") < _REPLIES)
         own_words = pl.col("text").str.slice(0, 300).str.replace_all(r"//\s*@.*|@[\w-]+", "")
         joined = dict(earliest.group_by("story").agg(own_words.str.join(" | ")).rows())
-        return {"replies": word_counts([joined.get(row, "") for row in rows], _WORDED_CHARACTERS)}
+        return {Column("replies"): word_counts([joined.get(row, "") for row in rows], _WORDED_CHARACTERS)}

@@ -12,75 +12,34 @@ from scipy.special import expit
 from graphfnd.active.candidates import Candidates
 from graphfnd.detect.base import Detector, Goal, State, Validation, require_both_classes, thin_evidence
 from graphfnd.detect.fusion import combiner, trees
-from graphfnd.detect.fusion.cascade import Cascade
-from graphfnd.detect.fusion.content import Content, Replies
 from graphfnd.detect.fusion.evidence import evidence
-from graphfnd.detect.fusion.expert import TREES, Columns, Expert, centre_of, centred, lead_vectors, owner
-from graphfnd.detect.fusion.guest import Guest
-from graphfnd.detect.fusion.nearest import Nearest
+from graphfnd.detect.fusion.expert import Column, Columns, Expert, centre_of, centred, lead_vectors
 from graphfnd.detect.fusion.plan import Plan
-from graphfnd.detect.fusion.settings import FusionSettings
-from graphfnd.detect.fusion.sharers import Sharers
+from graphfnd.detect.fusion.reckoning import BASE_RATE, Reckoning
+from graphfnd.detect.fusion.registry import EXPERTS, FusionSettings
 from graphfnd.encode.encoders import Encoders
 from graphfnd.errors import ModelError
 from graphfnd.evaluate.presence import Lopsided, lopsided, without
 from graphfnd.graph import Array, Graph
 from graphfnd.progress import track
+from graphfnd.results import Evidence
 
-_CONTENT = ("wording", "meaning", "picture")
-_NEEDS_SHARERS = {"replies", "sharers", "cascade", TREES}
 _LEAST_WITH_SHARERS = 10
 _THIN_EVIDENCE_TRUST = 0.5
-# Where the combiner starts from; with few labels it stays close.
-_PRIOR = {
-    "wording.words": 2.0,
-    "wording.characters": 2.0,
-    "meaning": 2.0,
-    "picture": 2.0,
-    "sharers.fitted": 2.0,
-}
-_OTHER_PRIOR = 0.5
-
-
-def _experts(settings: FusionSettings) -> dict[str, Expert]:
-    kinds: dict[str, type[Expert]] = {
-        "nearest": Nearest,
-        "replies": Replies,
-        "sharers": Sharers,
-        "cascade": Cascade,
-    }
-    experts: dict[str, Expert] = {}
-    for name in settings.chosen:
-        if name in _CONTENT:
-            experts["content"] = Content(settings, State({}, {}))
-        else:
-            experts[name] = (
-                kinds[name](settings, State({}, {})) if name in kinds else Guest(settings, State({}, {}), name)
-            )
-    return experts
+# Where the combiner starts from for a score that its expert's entry does not name; with few labels it stays close.
+_USUAL_PRIOR = 0.5
 
 
 class Facts(msgspec.Struct):
-    columns: list[str]
-    scores: list[str]  # the combiner's inputs
+    columns: list[Column]
     domains: list[str]
     left_out: list[Lopsided]
     trees: str | None
 
-
-@dataclass(frozen=True)
-class Reckoning:
-    """The whole computation for some stories."""
-
-    graph: Graph  # as the experts saw it
-    columns: Columns
-    scores: Array  # stories × Facts.scores, and a last column of ones
-    weights: Array  # likewise
-
     @property
-    def terms(self) -> Array:
-        """They sum to the log-odds."""
-        return self.scores * self.weights
+    def scores(self) -> list[Column]:
+        """The combiner's inputs."""
+        return [column for column in self.columns if column.is_score] + ([trees.COLUMN] if self.trees else [])
 
 
 @dataclass
@@ -100,21 +59,20 @@ class Fusion(Detector):
         require_both_classes(graph, *(plan.rows[trains] for trains in plan.trains.T))
         experts = {}
         columns: Columns = {}
-        for name, expert in track(_experts(settings).items(), "Training experts", "experts"):
+        for name, expert in track(settings.untrained().items(), "Training experts", "experts"):
             if fitted := expert.fit(graph, plan, encoders):
                 experts[name] = expert
                 columns |= fitted
 
         is_shared = graph.sharer_counts[plan.rows] > 0
-        scores, booster = {name: values for name, values in columns.items() if "~" not in name}, None
-        if is_shared.sum() >= trees.LEAST_EXAMPLES and any("~" in name for name in columns):
-            booster, scores[TREES] = trees.fit(columns, plan, is_shared)
+        scores, booster = {column: values for column, values in columns.items() if column.is_score}, None
+        if is_shared.sum() >= trees.LEAST_EXAMPLES and len(scores) < len(columns):
+            booster, scores[trees.COLUMN] = trees.fit(columns, plan, is_shared)
         if not scores:
             raise ModelError("The labelled stories have no text, picture or sharers to learn from. Ingest some.")
 
         facts = Facts(
             list(columns),
-            list(scores),
             sorted(set(plan.domains.tolist())),
             left_out,
             booster.model_to_string() if booster else None,
@@ -135,14 +93,13 @@ class Fusion(Detector):
         columns: Columns = {}
         for expert in self.experts.values():
             columns |= expert.columns(graph, rows, encoders)
+        columns = {column: columns[column] for column in self.facts.columns}
+        scores = {column: values for column, values in columns.items() if column.is_score}
         if self.booster:
-            margins = self.booster.predict(self.tree_inputs(columns), raw_score=True, num_threads=1)
-            columns[TREES] = trees.SCALE * np.asarray(margins)
-        scores = np.column_stack([*(columns[name] for name in self.facts.scores), np.ones(len(rows))])
-        return Reckoning(graph, columns, scores, self._weights_for(graph, rows))
-
-    def tree_inputs(self, columns: Columns) -> Array:
-        return np.column_stack([columns[name] for name in self.facts.columns])
+            scores[trees.COLUMN] = trees.score(self.booster, columns)
+        scores[BASE_RATE] = np.ones(len(rows))
+        weights = dict(zip(scores, self._weights_for(graph, rows).T, strict=True))
+        return Reckoning(graph, columns, self.booster, scores, weights)
 
     @cached_property
     def booster(self) -> lightgbm.Booster | None:
@@ -158,8 +115,9 @@ class Fusion(Detector):
         )
         return Candidates(terms, np.ones(terms.shape[1]), [centred(meaning, centre_of(meaning))])
 
-    def evidence(self, graph: Graph, row: int, encoders: Encoders) -> dict[str, Any]:
-        return evidence(self, graph, row, encoders)
+    def evidence(self, graph: Graph, row: int, encoders: Encoders) -> Evidence:
+        rows = np.array([row])
+        return evidence(self.reckon(graph, rows, encoders), self.experts, rows, encoders)
 
     def state(self) -> State:
         facts = {
@@ -175,16 +133,16 @@ class Fusion(Detector):
 
     @classmethod
     def restore(cls, settings: Any, state: State) -> Self:
-        experts = {name: expert for name, expert in _experts(settings).items() if name in state.facts["experts"]}
+        experts = {name: expert for name, expert in settings.untrained().items() if name in state.facts["experts"]}
         for name, expert in experts.items():
             own = {key.partition(":")[2]: array for key, array in state.arrays.items() if key.startswith(f"{name}:")}
             expert.state = State(state.facts["experts"][name], own)
         return cls(settings, experts, msgspec.convert(state.facts["fusion"], Facts), state.arrays["combiner"])
 
     def _combine(self, stacked: Array, plan: Plan, is_shared: Array, trains: Array) -> Array:
-        names = self.facts.scores
-        prior = np.array([_PRIOR.get(name, _OTHER_PRIOR) for name in names] + [0.0])
-        alone = np.array([owner(name) not in _NEEDS_SHARERS for name in names] + [True])
+        entries = [(column.name, EXPERTS.get(column.expert)) for column in self.facts.scores]  # The trees have none.
+        prior = np.array([(entry.priors if entry else {}).get(name, _USUAL_PRIOR) for name, entry in entries] + [0.0])
+        alone = np.array([entry is not None and not entry.needs_sharers for _, entry in entries] + [True])
 
         def fitted(rows: Array, used: Array) -> Array:
             weights = np.zeros((len(self.facts.domains) + 1, len(used)))

@@ -1,61 +1,54 @@
 """Why fusion gave a story its score, read off the computation that gave it."""
 
-from typing import TYPE_CHECKING, Any
+from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
-import polars as pl
 
 from graphfnd.detect.fusion import trees
-from graphfnd.detect.fusion.expert import TREES, owner
+from graphfnd.detect.fusion.expert import Expert
 from graphfnd.detect.fusion.nearest import Nearest
+from graphfnd.detect.fusion.reckoning import BASE_RATE, Reckoning
 from graphfnd.detect.fusion.sharers import Sharers
 from graphfnd.encode.encoders import Encoders
 from graphfnd.graph import Array, Graph
-from graphfnd.records import FAKE, REAL, bare_id, headline
-
-if TYPE_CHECKING:
-    from graphfnd.detect.fusion.detector import Fusion, Reckoning
-
-BASE_RATE = "base rate"
+from graphfnd.records import FAKE, REAL, headline
+from graphfnd.results import CheckedStory, Evidence, NearestStory, Share, Sharer
 
 _SHARERS_SHOWN = 8
 _STORIES_SHOWN = 3
 _LEAST_PULL = 0.001
 
 
-def evidence(fusion: "Fusion", graph: Graph, row: int, encoders: Encoders) -> dict[str, Any]:
-    """`log_odds` is signed towards fake. The experts' values add up to the log-odds of the score."""
-    rows = np.array([row])
-    reckoning = fusion.reckon(graph, rows, encoders)
-    sharers, nearest = fusion.experts.get("sharers"), fusion.experts.get("nearest")
-    return {
-        "experts": _experts(fusion, reckoning),
-        "sharers": _sharers(fusion, sharers, reckoning, rows) if isinstance(sharers, Sharers) else [],
-        "nearest": _nearest(nearest, reckoning.graph, rows, encoders) if isinstance(nearest, Nearest) else None,
-    }
+def evidence(reckoning: Reckoning, experts: Mapping[str, Expert], rows: Array, encoders: Encoders) -> Evidence:
+    """For the one story in `rows`."""
+    sharers, nearest = experts.get("sharers"), experts.get("nearest")
+    return Evidence(
+        experts=_shares(reckoning),
+        sharers=_sharers(sharers, reckoning, rows) if isinstance(sharers, Sharers) else [],
+        nearest=_nearest(nearest, reckoning.graph, rows, encoders) if isinstance(nearest, Nearest) else None,
+    )
 
 
-def _experts(fusion: "Fusion", reckoning: "Reckoning") -> list[dict[str, Any]]:
+def _shares(reckoning: Reckoning) -> list[Share]:
     """The trees' term is shared out among the experts whose columns they used."""
-    names = [*fusion.facts.scores, BASE_RATE]
-    totals: dict[str, float] = {}
-    parts = list(zip(names, reckoning.terms[0], strict=True))
-    if fusion.booster:
-        shares = trees.contributions(fusion.booster, fusion.tree_inputs(reckoning.columns))[0]
-        parts += zip([*fusion.facts.columns, BASE_RATE], shares * reckoning.weights[0, names.index(TREES)], strict=True)
-    for name, value in parts:
-        if name != TREES:
-            totals[owner(name)] = totals.get(owner(name), 0.0) + float(value)
-    return [{"expert": name, "log_odds": totals[name]} for name in sorted(totals, key=lambda name: -abs(totals[name]))]
+    parts = list(zip(reckoning.scores, reckoning.terms[0], strict=True))
+    if reckoning.booster:
+        shares = trees.score(reckoning.booster, reckoning.columns, by_column=True)[0]
+        parts += zip([*reckoning.columns, BASE_RATE], shares * reckoning.weights[trees.COLUMN], strict=True)
+    totals = defaultdict[str, float](float)
+    for column, value in parts:
+        if column != trees.COLUMN:
+            totals[column.expert] += float(value)
+    return [Share(expert=name, log_odds=totals[name]) for name in sorted(totals, key=lambda name: -abs(totals[name]))]
 
 
-def _sharers(fusion: "Fusion", expert: Sharers, reckoning: "Reckoning", rows: Array) -> list[dict[str, Any]]:
+def _sharers(expert: Sharers, reckoning: Reckoning, rows: Array) -> list[Sharer]:
     """An account's `log_odds` is its exact share of the sharers' linear terms."""
     graph = reckoning.graph
     pairs, checked = expert.pairs(graph, rows), expert.checked(graph)
     checked[rows] = 0
-    weight = dict(zip(fusion.facts.scores, reckoning.weights[0], strict=False))
-    pull = np.sum([weight[name] * terms for name, terms in pairs.terms.items()], axis=0)
+    pull = np.sum([reckoning.weights[column] * terms for column, terms in pairs.terms.items()], axis=0)
     strongest = [
         place for place in np.argsort(-np.abs(pull), kind="stable")[:_SHARERS_SHOWN] if abs(pull[place]) >= _LEAST_PULL
     ]
@@ -65,34 +58,32 @@ def _sharers(fusion: "Fusion", expert: Sharers, reckoning: "Reckoning", rows: Ar
         stories = np.flatnonzero(checked)[history]
         telling = stories[np.argsort(-checked[stories] * np.sign(pull[place]), kind="stable")][:_STORIES_SHOWN]
         key, name = graph.users.select("key", "name").row(int(pairs.user[place]))
+        namespace, _, id = key.partition(":")
+        titled = graph.stories[telling].select("key", headline()).rows()
         movers.append(
-            {
-                "id": bare_id(key),
-                "namespace": key.partition(":")[0],
-                "name": name,
-                "log_odds": float(pull[place]),
-            }
-            | {"fake": round(pairs.fake[place]), "real": round(pairs.real[place])}
-            | {"stories": _described(graph, telling, checked[telling])}
+            Sharer(
+                id=id,
+                namespace=namespace,
+                name=name,
+                log_odds=float(pull[place]),
+                fake=round(pairs.fake[place]),
+                real=round(pairs.real[place]),
+                stories=[_checked(sign, *story) for sign, story in zip(checked[telling], titled, strict=True)],
+            )
         )
     return movers
 
 
-def _nearest(expert: Nearest, graph: Graph, rows: Array, encoders: Encoders) -> dict[str, Any] | None:
+def _nearest(expert: Nearest, graph: Graph, rows: Array, encoders: Encoders) -> NearestStory | None:
+    """It has no headline yet, since it may lie outside this part of the graph."""
     places, cosines = (values[0] for values in expert.neighbours(graph, rows, encoders))
     if not cosines.any():
         return None
     place = places[cosines.argmax()]
-    key = expert.state.facts["stories"][place]
-    label = FAKE if expert.state.arrays["signs"][place] > 0 else REAL
-    return {
-        "id": bare_id(key),
-        "namespace": key.partition(":")[0],
-        "label": label,
-        "similarity": float(cosines.max()),
-    }
+    story = _checked(expert.state.arrays["signs"][place], expert.state.facts["stories"][place], None)
+    return {**story, "similarity": float(cosines.max())}
 
 
-def _described(graph: Graph, rows: Array, signs: Array) -> list[dict[str, Any]]:
-    labels = pl.Series([FAKE if sign > 0 else REAL for sign in signs], dtype=pl.String)
-    return graph.stories[rows].select("id", "namespace", label=labels, headline=headline()).to_dicts()
+def _checked(sign: float, key: str, title: str | None) -> CheckedStory:
+    namespace, _, id = key.partition(":")
+    return CheckedStory(id=id, namespace=namespace, label=FAKE if sign > 0 else REAL, headline=title)

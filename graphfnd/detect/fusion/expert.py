@@ -1,34 +1,44 @@
 """What fusion asks of an expert."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
 from graphfnd.detect.base import State
 from graphfnd.detect.fusion.plan import Plan
-from graphfnd.detect.fusion.settings import FusionSettings
-from graphfnd.encode.encoders import Encoders, TextModel
+from graphfnd.detect.fusion.tuning import Tuning
+from graphfnd.encode.encoders import Encoders
+from graphfnd.encode.pretrained import TextModel
 from graphfnd.graph import Array, Graph
-
-# Named `expert` or `expert.detail`. A score is signed evidence that the combiner may weigh directly, and
-# is 0 where the expert has nothing to go on. A name with a ~ is a plain measurement, for the trees only.
-Columns: TypeAlias = dict[str, Array]
-
-TREES = "trees"  # the column made from all the others
 
 _LEAD_TOKENS = 64
 
 
-def owner(column: str) -> str:
-    return column.replace("~", ".").partition(".")[0]
+class Column(NamedTuple):
+    """A score is signed evidence that the combiner may weigh directly, and is 0 where the expert has nothing
+    to go on. Any other column is a plain measurement, for the trees only."""
+
+    expert: str
+    detail: str = ""
+    is_score: bool = True
+
+    @property
+    def name(self) -> str:
+        return f"{self.expert}.{self.detail}" if self.detail else self.expert
+
+
+Columns: TypeAlias = dict[Column, Array]
 
 
 @dataclass
 class Expert(ABC):
-    settings: FusionSettings
-    state: State
+    joint_name: ClassVar[str | None] = None  # set by a class that fits several experts as one
+
+    settings: Tuning
+    names: list[str] = field(default_factory=list)  # the experts that it stands for
+    state: State = field(default_factory=lambda: State({}, {}))
 
     @abstractmethod
     def fit(self, graph: Graph, plan: Plan, encoders: Encoders) -> Columns:
@@ -38,7 +48,7 @@ class Expert(ABC):
     def columns(self, graph: Graph, rows: Array, encoders: Encoders) -> Columns: ...
 
 
-def lead_vectors(graph: Graph, rows: Array, settings: FusionSettings, encoders: Encoders) -> Array:
+def lead_vectors(graph: Graph, rows: Array, settings: Tuning, encoders: Encoders) -> Array:
     """One vector for the title and lead of each story; zeros where it has no text."""
     vectors = encoders.texts([graph.texts[row] for row in rows], TextModel(settings.encoder, _LEAD_TOKENS))
     return vectors * graph.has_text[rows, None]

@@ -1,13 +1,12 @@
 """Another detector as an expert. It is trained once for each fit, so this is slow."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from graphfnd.detect.base import Detector, Goal
-from graphfnd.detect.fusion.expert import Columns, Expert
+from graphfnd.detect.fusion.expert import Column, Columns, Expert
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.detect.registry import detector_class, settings_for
 from graphfnd.encode.encoders import Encoders
@@ -17,9 +16,10 @@ from graphfnd.graph import Array, Graph
 _SCALE = 4.0
 
 
-@dataclass
 class Guest(Expert):
-    name: str
+    @property
+    def name(self) -> str:
+        return self.names[0]
 
     def fit(self, graph: Graph, plan: Plan, encoders: Encoders) -> Columns:
         scores = np.zeros(plan.trains.shape)
@@ -30,10 +30,10 @@ class Guest(Expert):
             if not trains.all():
                 scores[~trains, fit] = self._score(detector, visible, plan.rows[~trains], encoders)
         self.state = detector.state()
-        return {self.name: scores}
+        return {Column(self.name): scores}
 
     def columns(self, graph: Graph, rows: Array, encoders: Encoders) -> Columns:
-        return {self.name: self._score(self._detector, graph, rows, encoders)}
+        return {Column(self.name): self._score(self._detector, graph, rows, encoders)}
 
     @property
     def _own_settings(self) -> Any:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphfnd.detect.fusion.expert import Columns, Expert, centre_of, centred, lead_vectors
+from graphfnd.detect.fusion.expert import Column, Columns, Expert, centre_of, centred, lead_vectors
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.encode.encoders import Encoders
 from graphfnd.graph import Array, Graph
@@ -27,10 +27,10 @@ class Nearest(Expert):
         )
         place, similarity = self.neighbours(graph, plan.rows, encoders)
         votes = [self._vote(place, similarity * plan.trains[kept, fit][place]) for fit in plan.fits]
-        return {"nearest": np.column_stack(votes)}
+        return {Column("nearest"): np.column_stack(votes)}
 
     def columns(self, graph: Graph, rows: Array, encoders: Encoders) -> Columns:
-        return {"nearest": self._vote(*self.neighbours(graph, rows, encoders))}
+        return {Column("nearest"): self._vote(*self.neighbours(graph, rows, encoders))}
 
     def neighbours(self, graph: Graph, rows: Array, encoders: Encoders) -> tuple[Array, Array]:
         """The places among the kept stories of each story's nearest, and the cosines. A story is not its own."""

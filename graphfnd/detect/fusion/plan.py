@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphfnd.detect.base import Goal
-from graphfnd.detect.fusion.settings import FusionSettings
+from graphfnd.detect.fusion.tuning import Tuning
 from graphfnd.evaluate.splits import folds
 from graphfnd.graph import Array, Graph
 
@@ -31,7 +31,7 @@ class Plan:
     seed: int
 
     @classmethod
-    def make(cls, graph: Graph, settings: FusionSettings, goal: Goal) -> "Plan":
+    def make(cls, graph: Graph, settings: Tuning, goal: Goal) -> "Plan":
         rows = graph.shuffled(graph.labelled, goal.seed)
         labels, domains = graph.labels[rows], graph.domains[rows]
         fold = folds(graph, rows, settings.folds, goal.seed)

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from graphfnd.detect.fusion.expert import Column, Columns
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.graph import Array
 from graphfnd.workers import threaded
@@ -28,11 +29,11 @@ _COLUMNS_PER_STRIP = 32_768
 @dataclass(frozen=True)
 class Solution:
     duals: Array  # stories × fits
-    scores: dict[str, Array]  # each block's part of the prediction, stories × fits
-    weights: dict[str, Array]  # of the final fit: a row for each own domain, and a last one for any other
+    scores: Columns  # each block's part of the prediction, stories × fits
+    weights: Columns  # of the final fit: a row for each own domain, and a last one for any other
 
 
-def solve(blocks: Mapping[str, Features], plan: Plan, ridge: float, own: float) -> Solution:
+def solve(blocks: Mapping[Column, Features], plan: Plan, ridge: float, own: float) -> Solution:
     """One joint fit over all blocks. The intercept is left out of the scores; the combiner has its own."""
     groups = _groups(plan.domains, plan.own_domains if own else [])
     named = {name: _strips(block, groups) for name, block in blocks.items()}

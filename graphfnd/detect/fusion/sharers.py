@@ -14,7 +14,7 @@ from scipy import sparse
 
 from graphfnd.detect.base import ACCOUNT_WEIGHTS, ACCOUNTS
 from graphfnd.detect.fusion import ridge
-from graphfnd.detect.fusion.expert import Columns, Expert
+from graphfnd.detect.fusion.expert import Column, Columns, Expert
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.encode.encoders import Encoders
 from graphfnd.graph import Array, Graph, fingerprints
@@ -33,7 +33,7 @@ class Pairs:
     user: Array
     fake: Array  # how many of the user's other stories were checked as fake
     real: Array
-    terms: dict[str, Array]
+    terms: Columns
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Sharers(Expert):
         features = audience.weighted[plan.rows]
         if np.count_nonzero(np.diff(features.indptr)) < _LEAST_EXAMPLES:
             return {}
-        duals = ridge.solve({"sharers": features}, plan, self.settings.sharer_ridge, own=0).duals
+        duals = ridge.solve({Column("sharers"): features}, plan, self.settings.sharer_ridge, own=0).duals
         columns: Columns = {}
         for fit in plan.fits:
             known, signs = plan.rows[plan.trains[:, fit]], plan.signs[plan.trains[:, fit]]
@@ -119,9 +119,9 @@ class _Audience:
         # The smoothed log-odds of the account's checked stories, less those of all stories.
         leaning = np.log((fake / knowledge.base_rate + 1) / (real / (1 - knowledge.base_rate) + 1))
         terms = {
-            "sharers.fitted": knowledge.weights_of(users)[place] * own.data,
-            "sharers.record": leaning * own.data**2,
-            "sharers.propagated": belief / (self._activity[user] + 1) * own.data**2,
+            Column("sharers", "fitted"): knowledge.weights_of(users)[place] * own.data,
+            Column("sharers", "record"): leaning * own.data**2,
+            Column("sharers", "propagated"): belief / (self._activity[user] + 1) * own.data**2,
         }
         return Pairs(story, self.users[user], fake, real, terms)
 
@@ -134,13 +134,15 @@ class _Audience:
         checked, everyone = pairs.fake + pairs.real, np.maximum(self._sharer_counts[rows], 1)
         fake_share = (pairs.fake + knowledge.base_rate) / (checked + 1)
         with_record = total(checked > 0)
-        columns = {name: total(terms) for name, terms in pairs.terms.items()} | {
-            "sharers~with_record": with_record / everyone,
-            "sharers~mostly_fake": total((checked > 0) & (fake_share > 0.7)) / everyone,
-            "sharers~mostly_real": total((checked > 0) & (fake_share < 0.3)) / everyone,
-            "sharers~proven_fake": total((checked > 4) & (fake_share > 0.85)) / (with_record + 1),
-            "sharers~proven_real": total((checked > 4) & (fake_share < 0.15)) / (with_record + 1),
-            "sharers~experience": total(np.log1p(checked)) / everyone,
+        measures = {
+            "with_record": with_record / everyone,
+            "mostly_fake": total((checked > 0) & (fake_share > 0.7)) / everyone,
+            "mostly_real": total((checked > 0) & (fake_share < 0.3)) / everyone,
+            "proven_fake": total((checked > 4) & (fake_share > 0.85)) / (with_record + 1),
+            "proven_real": total((checked > 4) & (fake_share < 0.15)) / (with_record + 1),
+            "experience": total(np.log1p(checked)) / everyone,
         }
+        columns = {column: total(terms) for column, terms in pairs.terms.items()}
+        columns |= {Column("sharers", name, is_score=False): values for name, values in measures.items()}
         # Sums in another order differ in their last bits, and a tree could split on that.
         return {name: values.round(6) for name, values in columns.items()}

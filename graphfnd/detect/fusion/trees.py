@@ -3,11 +3,12 @@
 import lightgbm
 import numpy as np
 
-from graphfnd.detect.fusion.expert import Columns
+from graphfnd.detect.fusion.expert import Column, Columns
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.graph import Array
 from graphfnd.workers import threaded
 
+COLUMN = Column("trees")  # the score made from all other columns
 LEAST_EXAMPLES = 100
 
 _ROUNDS = 300
@@ -26,13 +27,13 @@ _SETTINGS = {
     "verbose": -1,
 }
 # From log-odds to about the range of the other scores.
-SCALE = 0.25
+_SCALE = 0.25
 
 
 def fit(columns: Columns, plan: Plan, usable: Array) -> tuple[lightgbm.Booster, Array]:
     """The final trees, and stories × fits scores. Trees learn from columns that were made out of fold."""
     unseen = np.column_stack([plan.unseen(values) for values in columns.values()])
-    rising = [0 if "~" in name else 1 for name in columns]
+    rising = [int(column.is_score) for column in columns]
     settings = _SETTINGS | {"seed": plan.seed, "monotone_constraints": rising}
     scores = np.zeros(plan.trains.shape)
 
@@ -41,14 +42,14 @@ def fit(columns: Columns, plan: Plan, usable: Array) -> tuple[lightgbm.Booster, 
         examples = lightgbm.Dataset(unseen[trains], plan.signs[trains] > 0, weight=plan.weights[trains])
         booster = lightgbm.train(settings, examples, _ROUNDS)
         if tests.any():
-            held_back = np.column_stack([values[tests, number] for values in columns.values()])
-            scores[tests, number] = SCALE * np.asarray(booster.predict(held_back, raw_score=True, num_threads=1))
+            scores[tests, number] = score(booster, {name: values[tests, number] for name, values in columns.items()})
         return booster
 
     *_, final = threaded(grow, [number for number in plan.fits if (plan.trains[:, number] & usable).any()])
     return final, scores
 
 
-def contributions(booster: lightgbm.Booster, table: Array) -> Array:
-    """Each column's share of the score (TreeSHAP), and last the trees' base value."""
-    return SCALE * np.asarray(booster.predict(table, pred_contrib=True, num_threads=1))
+def score(booster: lightgbm.Booster, columns: Columns, by_column: bool = False) -> Array:
+    """With `by_column`, each column's share of the score (TreeSHAP), and last the trees' base value."""
+    table = np.column_stack(list(columns.values()))
+    return _SCALE * np.asarray(booster.predict(table, raw_score=True, pred_contrib=by_column, num_threads=1))

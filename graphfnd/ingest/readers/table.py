@@ -8,10 +8,11 @@ import polars as pl
 
 from graphfnd.errors import InputError, require_known
 from graphfnd.ingest.found import Record
-from graphfnd.ingest.source import Folder, Options, Source
-from graphfnd.ingest.tables.cells import LINE, SUFFIXES, Cells
+from graphfnd.ingest.request import Options
+from graphfnd.ingest.source import Folder, Source
+from graphfnd.ingest.tables.cells import LINE, SUFFIXES, Cells, plain_name
 from graphfnd.ingest.tables.table import Table, clean_id, open_table, optional
-from graphfnd.ingest.tables.times import Clock
+from graphfnd.ingest.tables.times import Clock, zone
 from graphfnd.records import (
     DEFAULT_TASK,
     ENGAGEMENTS,
@@ -42,8 +43,8 @@ def stories(folder: Folder, source: Source) -> Iterator[Record]:
     options = source.options
     labels = LABELS | _own_labels(options.labels)
     for path in _tables(folder):
-        if not folder.outright and holds_engagements(path, options):
-            yield from engagements(Folder(folder.path, [path.name]), source)
+        if _holds_engagements(path, options):
+            yield from engagements(Folder(folder.path, [path.name], outright=True), source)
             continue
         with _opened(path, STORY_COLUMNS, ["id"], source) as table:
             if not {"text", "title"} & table.found and (table.ignored or table.found == {"id"}):
@@ -102,11 +103,28 @@ def engagements(folder: Folder, source: Source) -> Iterator[Record]:
                     yield Batch(engagements=conform(rows, ENGAGEMENTS))
 
 
-def holds_engagements(path: Path, options: Options) -> bool:
-    cells = Cells(path, ENGAGEMENT_COLUMNS, ["news_id", "user_id"], options, lambda *_: None)
-    with suppress(InputError):  # Reading it in earnest will say what is wrong.
-        next(cells.frames(), None)
-    return bool(cells.found)
+def check_options(options: Options) -> None:
+    zone(options.timezone)
+    for name in options.columns:
+        require_known("column called", name, {*STORY_COLUMNS, *ENGAGEMENT_COLUMNS})
+    for label in options.labels.values():
+        require_known("label", label.lower(), (FAKE, REAL))
+
+
+def _holds_engagements(path: Path, options: Options) -> bool:
+    """It names stories and accounts. If that is by the stories' own id column, it may be stories with their authors."""
+
+    def found(wanted: Sequence[str], *required: str) -> set[str]:
+        cells = Cells(path, wanted, required, options, lambda *_: None)
+        with suppress(InputError):  # Reading it in earnest will say what is wrong.
+            next(cells.frames(), None)
+        return cells.found
+
+    as_engagements = found(ENGAGEMENT_COLUMNS, "news_id", "user_id")
+    if as_engagements and len({plain_name(options.columns.get(name, name)) for name in ("id", "news_id")}) == 1:
+        as_stories = found(STORY_COLUMNS, "id")
+        return not ({"text", "title"} & as_stories and len(as_stories) + 1 >= len(as_engagements))
+    return bool(as_engagements)
 
 
 def _tables(folder: Folder) -> list[Path]:
@@ -116,8 +134,6 @@ def _tables(folder: Folder) -> list[Path]:
 
 @contextmanager
 def _opened(path: Path, wanted: Sequence[str], required: Sequence[str], source: Source) -> Iterator[Table]:
-    for name in source.options.columns:
-        require_known("column called", name, {*STORY_COLUMNS, *ENGAGEMENT_COLUMNS})
     with open_table(path, wanted, required, source.options, source.reject) as table:
         # Both tables have a `text`, and a mapping of it may be meant for the other.
         for name, theirs in source.options.columns.items():
@@ -129,8 +145,6 @@ def _opened(path: Path, wanted: Sequence[str], required: Sequence[str], source: 
 
 
 def _own_labels(given: Mapping[str, str]) -> dict[str, str]:
-    for label in given.values():
-        require_known("label", label.lower(), (FAKE, REAL))
     return {theirs.strip().lower(): ours.lower() for theirs, ours in given.items()}
 
 

@@ -18,7 +18,7 @@ import polars as pl
 from graphfnd.errors import InputError, first_line, require_known
 from graphfnd.ingest.archives import check_expansion
 from graphfnd.ingest.limits import MAX_COLUMNS, MAX_FIELD_CHARACTERS
-from graphfnd.ingest.source import Options
+from graphfnd.ingest.request import Options
 from graphfnd.records import INT, TEXT
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".parquet", ".xlsx")

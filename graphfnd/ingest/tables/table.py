@@ -1,6 +1,5 @@
 """A table held on disk as text columns, so that it can be checked whole and then read in bounded parts."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,9 +11,11 @@ import polars as pl
 import polars.selectors as cs
 
 from graphfnd.errors import InputError
-from graphfnd.ingest.source import Options, Source
+from graphfnd.ingest.request import Options
+from graphfnd.ingest.source import Source
 from graphfnd.ingest.tables.cells import LINE, Cells, RawQuotesError
 from graphfnd.progress import track
+from graphfnd.scratch import Part, Pile, pile
 
 # How other programs write "no value".
 ABSENT = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>", "\\n", "-"]
@@ -28,16 +29,16 @@ class Table:
     path: Path
     found: set[str]
     ignored: list[str]
-    files: list[Path]
+    files: list[Part]
     is_empty: bool  # a header with no rows, as a quiet day's export is
 
     def parts(self) -> Iterator[pl.DataFrame]:
-        return (pl.read_ipc(file) for file in self.files)
+        return (part.read() for part in self.files)
 
     def first(self, condition: pl.Expr, column: str) -> tuple[str, str] | None:
         """The place and value of the first row that meets `condition`."""
-        for file in self.files if column in self.found else []:
-            hits = pl.scan_ipc(file, glob=False).filter(condition).select(LINE, column).head(1).collect()
+        for part in self.files if column in self.found else []:
+            hits = pl.scan_parquet(part.file, glob=False).filter(condition).select(LINE, column).head(1).collect()
             for line, value in hits.rows():
                 return self.place(line), value
         return None
@@ -89,15 +90,15 @@ def open_table(
     reject: Callable[[str, str], None],
 ) -> Iterator[Table]:
     """Cells are trimmed, an empty one is null, and empty rows are gone."""
-    with tempfile.TemporaryDirectory(prefix="graphfnd-") as scratch:
+    with pile() as disk:
         misfits: list[tuple[int, str]] = []
         cells = Cells(path, wanted, required, options, lambda line, reason: misfits.append((line, reason)))
         try:
-            files = _spool(cells, Path(scratch))
+            files = _set_down(cells, disk)
         except RawQuotesError:
             misfits.clear()
             cells.raw_quotes = True
-            files = _spool(cells, Path(scratch))
+            files = _set_down(cells, disk)
         for line, reason in misfits:
             reject(place(path, line), reason)
         yield Table(path, cells.found, cells.ignored, files, is_empty=not files and not misfits)
@@ -113,13 +114,12 @@ def read_rows(path: Path, columns: Sequence[str], source: Source) -> list[tuple[
         return []
 
 
-def _spool(cells: Cells, scratch: Path) -> list[Path]:
+def _set_down(cells: Cells, disk: Pile) -> list[Part]:
     files = []
-    for number, rows in enumerate(track(cells.frames(), f"Reading {cells.path.name}", "parts")):
+    for rows in track(cells.frames(), f"Reading {cells.path.name}", "parts"):
         trimmed = rows.with_columns(
             cs.string().str.replace_all("\r\n", "\n", literal=True).str.strip_chars().replace("", None)
         )
         if (filled := trimmed.filter(pl.any_horizontal(cs.string().is_not_null()))).height:
-            files.append(scratch / f"{number}.arrow")
-            filled.write_ipc(files[-1], compression="lz4")
+            files.append(disk.add(filled))
     return files

@@ -9,7 +9,7 @@ import polars as pl
 from dateutil import parser
 
 from graphfnd.errors import InputError
-from graphfnd.ingest.source import Options
+from graphfnd.ingest.request import Options
 from graphfnd.ingest.tables.table import Table
 from graphfnd.records import FLOAT, INT, TEXT
 
@@ -41,7 +41,6 @@ class Clock:
 
     @classmethod
     def of(cls, table: Table, column: str, options: Options) -> "Clock":
-        zone(options.timezone)
         number = pl.col(column).str.replace(",", ".").cast(FLOAT, strict=False)
         serial_days = not table.first(~number.is_between(*_SPREADSHEET_DAYS) & number.is_not_nan(), column)
         day_first = _day_comes_first(table, column) if options.day_first is None else options.day_first

@@ -1,0 +1,10 @@
+// The latest score of each story whose title, text or id holds some words, and what it saw.
+// $words = "": in lower case; empty for all
+// Returns: key text, domain text, sharers int, at int, changed_at float, engagements int
+// Returns: p_fake float, caution text, run text, scored_on int, seen float
+MATCH (n:News)
+WHERE $words = '' OR toLower(n.title) CONTAINS $words OR toLower(n.text) CONTAINS $words OR toLower(n.id) = $words
+OPTIONAL MATCH (n)-[:IN_DOMAIN]->(d:Domain)
+RETURN n.key AS key, d.name AS domain, n.sharers AS sharers, coalesce(n.first_at, n.published_at) AS at,
+       n.changed_at AS changed_at, n.engagements AS engagements, n.p_fake AS p_fake, n.caution AS caution,
+       n.scored_by AS run, n.scored_on AS scored_on, n.seen AS seen

@@ -1,0 +1,2 @@
+// What the open transactions stand for.
+SHOW TRANSACTIONS YIELD metaData RETURN metaData.graphfnd

@@ -1,2 +1,0 @@
-// Name the model behind a run's scores.
-MATCH (r:Run {key: $key}) SET r.model = $model

@@ -1,0 +1,50 @@
+"""Fusion's experts by name, and the setting that chooses among them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from graphfnd.detect.fusion.cascade import Cascade
+from graphfnd.detect.fusion.content import Content, Replies
+from graphfnd.detect.fusion.expert import Expert
+from graphfnd.detect.fusion.guest import Guest
+from graphfnd.detect.fusion.nearest import Nearest
+from graphfnd.detect.fusion.sharers import Sharers
+from graphfnd.detect.fusion.tuning import Tuning
+from graphfnd.errors import require_known
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: type[Expert]
+    priors: Mapping[str, float] = field(default_factory=dict)  # the scores that the combiner trusts from the start
+    needs_sharers: bool = False
+    by_default: bool = True
+
+
+EXPERTS = {
+    "wording": Entry(Content, {"wording.words": 2.0, "wording.characters": 2.0}),
+    "meaning": Entry(Content, {"meaning": 2.0}),
+    "picture": Entry(Content, {"picture": 2.0}),
+    "nearest": Entry(Nearest),
+    "replies": Entry(Replies, needs_sharers=True),
+    "sharers": Entry(Sharers, {"sharers.fitted": 2.0}, needs_sharers=True),
+    "cascade": Entry(Cascade, needs_sharers=True),
+    "mmht": Entry(Guest, by_default=False),
+    "adose": Entry(Guest, by_default=False),
+}
+
+
+class FusionSettings(Tuning, frozen=True, forbid_unknown_fields=True):
+    experts: str = "+".join(name for name, entry in EXPERTS.items() if entry.by_default)
+
+    def __post_init__(self) -> None:
+        self.untrained()
+
+    def untrained(self) -> dict[str, Expert]:
+        """The chosen experts. Those that are fitted jointly share one."""
+        made: dict[str, Expert] = {}
+        for name in self.experts.replace(",", "+").split("+"):
+            require_known("expert", name, EXPERTS)
+            kind = EXPERTS[name].kind
+            made.setdefault(kind.joint_name or name, kind(self)).names.append(name)
+        return made

@@ -1,0 +1,34 @@
+"""What to load, and how. docs/ingest.md explains the options."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Options:
+    namespace: str | None = None
+    user_namespace: str | None = None
+    domain: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # ours → theirs
+    labels: Mapping[str, str] = field(default_factory=dict)  # theirs → fake or real
+    timezone: str = "UTC"
+    day_first: bool | None = None
+    encoding: str = "utf-8-sig"
+    sheet: str | None = None
+    without_labels: Sequence[str] = ()  # domains
+
+
+@dataclass(frozen=True)
+class Request:
+    layout: str
+    paths: Sequence[Path]
+    options: Options
+    engagements: Sequence[Path] = ()
+    images: Sequence[Path] = ()
+    dry_run: bool = False
+    checks_every_file: bool = False  # name all unusable files, instead of stopping at the first
+
+    @property
+    def all_paths(self) -> list[Path]:
+        return [*self.paths, *self.engagements, *self.images]

@@ -1,0 +1,295 @@
+"""The Python API: one object with the verbs of the command line."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+from graphfnd import workflows as flows
+from graphfnd.records import DEFAULT_TASK, OWN_NAMESPACE, to_pandas
+from graphfnd.workspace import Workspace
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from graphfnd import results
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Values: TypeAlias = Mapping[str, Any] | None
+
+
+class Project:
+    """A folder with settings, models and, unless `neo4j` names a server, the graph. `ingest` and `restore` make it."""
+
+    def __init__(
+        self, folder: PathLike | None = None, neo4j: str | None = None, device: str = "auto", ray: str | None = None
+    ) -> None:
+        """`folder` and `neo4j` default to GRAPHFND_PROJECT and GRAPHFND_NEO4J_URI."""
+        self.folder = Path(folder or os.environ.get("GRAPHFND_PROJECT") or "graphfnd-project").expanduser().absolute()
+        self._space = Workspace(self.folder, neo4j or os.environ.get("GRAPHFND_NEO4J_URI"), device, ray)
+
+    def ingest(
+        self,
+        layout: str,
+        *paths: PathLike,
+        engagements: PathLike | Sequence[PathLike] | None = None,
+        images: PathLike | None = None,
+        dry_run: bool = False,
+        **options: Any,
+    ) -> results.IngestReport:
+        """Load folders, files or archives of `fakenewsnet`, `pheme`, `weibo` or `table` data.
+
+        `without_labels` lists domains to load unlabelled. For tables, the other `options` are `namespace`,
+        `user_namespace`, `domain`, `columns`, `labels`, `timezone`, `day_first`, `encoding` and `sheet`.
+        """
+        from graphfnd.ingest.request import Options, Request
+
+        request = Request(layout, _paths(paths), Options(**options), _paths(engagements), _paths(images), dry_run)
+        return flows.loading.ingest(self._space, request)
+
+    def stats(self) -> results.Stats:
+        """The totals, and under `coverage` what the stories of each domain and label come with."""
+        return flows.asking.stats(self._space)
+
+    def train(
+        self,
+        model: str = "fusion",
+        *,
+        target: str | None = None,
+        seed: int = 0,
+        holdout: float = 0.0,
+        task: str = DEFAULT_TASK,
+        preset: str | None = None,
+        settings: Values = None,
+        source: str | None = None,
+        pool: str | None = None,
+        params: Values = None,
+        as_of: str | None = None,
+    ) -> results.TrainReport:
+        """Train on the labelled stories, less a `holdout` share, and make the model current.
+
+        `source` narrows the stories to learn from, and `pool` the unlabelled stories of the `target`
+        domain to adapt to. Each is a pool's name or read-only Cypher, and takes `params`.
+        """
+        from graphfnd.detect.cards import Recipe
+
+        chosen = flows.training.settings_for(self._space, model, preset, settings)
+        recipe = Recipe(model, chosen, task, seed, target, holdout, source, pool, dict(params or {}), as_of)
+        return flows.training.train(self._space, recipe)
+
+    def retrain(self) -> results.TrainReport:
+        """Train again just as the current model was trained, on today's labels."""
+        return flows.training.retrain(self._space)
+
+    def detect(self, domain: str | None = None, *, model: str | None = None, as_of: str | None = None) -> DataFrame:
+        """Score the unchecked stories, highest first. Scores are stored unless `as_of` is given."""
+        return to_pandas(flows.scoring.detect(self._space, domain, model, as_of))
+
+    def explain(self, id: str, *, namespace: str | None = None, model: str | None = None) -> results.Explanation:
+        """The story's score now, each expert's share of its log-odds, the sharers who moved it, and
+        the nearest checked story. Only a fusion model has the last three to give."""
+        return flows.scoring.explain(self._space, id, namespace, model)
+
+    def score(
+        self,
+        text: str | None = None,
+        *,
+        title: str | None = None,
+        domain: str | None = None,
+        engagements: Sequence[Mapping[str, Any]] = (),
+        user_namespace: str = OWN_NAMESPACE,
+    ) -> results.Explanation:
+        """Score and explain a story without storing it. An engagement has `user_id`, and may have `kind`,
+        `at` (epoch seconds) and `text`."""
+        story = {"text": text, "title": title, "domain": domain}
+        return flows.scoring.explain_posted(self._space, story, engagements, user_namespace)
+
+    def models(self) -> DataFrame:
+        """The saved models, latest first, with their validation figures over all domains."""
+        return to_pandas(self._space.models.listing())
+
+    def rollback(self, model: str | None = None) -> str:
+        """Make the previous model current again, or the one named. Returns its name."""
+        return self._space.models.roll_back() if model is None else self._space.models.make_current(model)
+
+    def select(
+        self,
+        domain: str | None = None,
+        n: int = 20,
+        *,
+        strategy: str | None = None,
+        pool: str | None = None,
+        params: Values = None,
+        seed: int = 0,
+        widen: int = 2,
+    ) -> DataFrame:
+        """The `n` stories most worth labelling next, with an empty `label` column to fill in.
+
+        `learning_value` is a story's rank among the candidates, from 1 down towards 0.
+        """
+        ask = flows.selecting.Ask(n, seed, widen)
+        return to_pandas(flows.selecting.select(self._space, domain, ask, strategy, pool, params))
+
+    def label(
+        self,
+        story: PathLike,
+        label: str | None = None,
+        *,
+        by: str | None = None,
+        namespace: str | None = None,
+        task: str | None = None,
+        encoding: str = "utf-8-sig",
+    ) -> dict[str, int]:
+        """Record one verdict on the story with this id or, without `label`, those in this file.
+
+        A label is fake, real, unsure (or "cannot tell"), or undo to take back one's own latest. `task` defaults
+        to the current model's. Returns how many were recorded, were already so, and were left blank.
+        """
+        return flows.labelling.label(self._space, str(story), label, by, namespace, task, encoding)
+
+    def triage(
+        self,
+        search: str = "",
+        *,
+        domain: str | None = None,
+        status: str = "unchecked",
+        since: str | None = None,
+        until: str | None = None,
+        limit: int = 20,
+        offset: int = 0,
+    ) -> results.Triage:
+        """A page of the stories by their latest stored score, with how many match, and the domains."""
+        return flows.reviewing.triage(self._space, search, domain, status, since, until, slice(offset, offset + limit))
+
+    def story(self, id: str, *, namespace: str | None = None, drawings: bool = False) -> results.Story:
+        """A story with its label, verdicts and first replies and, if asked, SVG of its spread and sharers."""
+        return flows.reviewing.story(self._space, id, namespace, drawings)
+
+    def user(self, id: str, *, namespace: str | None = None) -> results.Account:
+        """An account's profile, its record in each domain, and its latest engagements."""
+        return flows.reviewing.account(self._space, id, namespace)
+
+    def evaluate(
+        self,
+        *models: str,
+        protocol: str = "grouped",
+        folds: int = 5,
+        first_folds: int | None = None,
+        seed: int = 0,
+        seeds: int = 1,
+        minutes: float | None = None,
+        cut_off: str | None = None,
+        as_of: str | None = None,
+        domains: Sequence[str] = (),
+        having: Sequence[str] = (),
+        k: int = 20,
+        task: str = DEFAULT_TASK,
+        preset: str | None = None,
+        settings: Values = None,
+        splits: PathLike | None = None,
+        save_splits: PathLike | None = None,
+        report: PathLike | None = None,
+    ) -> results.Evaluation:
+        """Train and test `models` (`fusion` unless named; `mmht:microhd` names a variant) beside the baselines."""
+        trial = flows.measuring.Trial(self._space, task, domains, having, range(seed, seed + seeds), preset, settings)
+        plan = flows.measuring.Protocol.of(protocol, folds, first_folds, minutes, cut_off, as_of)
+        return trial.evaluate(
+            models, plan, as_of, k, *(Path(path) if path else None for path in (splits, save_splits, report))
+        )
+
+    def experiment(
+        self,
+        model: str = "adose",
+        *,
+        strategies: Sequence[str] = (),
+        domains: Sequence[str] = (),
+        having: Sequence[str] = (),
+        budget: float = 0.1,
+        rounds: int = 5,
+        widen: int = 2,
+        seed: int = 0,
+        seeds: int = 3,
+        on_validation: bool = False,
+        task: str = DEFAULT_TASK,
+        preset: str | None = None,
+        settings: Values = None,
+        plot: PathLike | None = None,
+    ) -> results.ExperimentReport:
+        """Hold out each domain, label a `budget` share of it in `rounds`, and compare selectors. Resumes."""
+        trial = flows.measuring.Trial(self._space, task, domains, having, range(seed, seed + seeds), preset, settings)
+        return trial.experiment(model, strategies, budget, rounds, widen, on_validation, Path(plot) if plot else None)
+
+    def audit(self, task: str = DEFAULT_TASK) -> results.Audit:
+        """How well ids, dates, hosts and missing fields give the label away, and which stories are copies."""
+        return flows.measuring.audit(self._space, task)
+
+    def query(
+        self,
+        name: str | None = None,
+        params: Values = None,
+        *,
+        cypher: str | None = None,
+        timeout: float = 30,
+        namespace: str | None = None,
+    ) -> DataFrame:
+        """Run a named query, or your own read-only `cypher` for up to `timeout` seconds. With neither, list them."""
+        return to_pandas(flows.asking.query(self._space, name, params, cypher, timeout, namespace))
+
+    def draw(self, story: str | None = None, path: PathLike | None = None, *, namespace: str | None = None) -> str:
+        """As SVG: one story's sharer network or, with no story, the overlap of the domains."""
+        return flows.reviewing.draw(self._space, story, Path(path) if path else None, namespace)
+
+    def export(self, path: PathLike, format: str = "parquet", *, pseudonymise: bool = False) -> dict[str, int]:
+        """Write the graph as parquet, csv or dgl (a folder), or graphml or pyg (a file). Returns the row counts."""
+        return flows.keeping.export(self._space, Path(path), format, pseudonymise)
+
+    def backup(self, path: PathLike) -> dict[str, int]:
+        """Write the graph, verdicts, scores, models, pictures and settings to one file. Returns the row counts."""
+        return flows.keeping.backup(self._space, Path(path))
+
+    def restore(self, path: PathLike, *, replace: bool = False) -> dict[str, int]:
+        """Load a backup into an empty project. With `replace`, what the project holds is backed up, then removed."""
+        return flows.keeping.restore(self._space, Path(path), replace)
+
+    def forget(self, user: str, *, namespace: str | None = None) -> dict[str, int]:
+        """Erase an account, and keep later ingests from bringing it back."""
+        return flows.keeping.forget(self._space, user, namespace)
+
+    def run_job(self, name: str) -> results.JobReport:
+        """Run a job from the settings once. Raises BusyError if it is already running."""
+        from graphfnd.jobs.running import run_job
+
+        return run_job(self._space, name)
+
+    def job_history(self, name: str | None = None, *, everything: bool = False) -> DataFrame:
+        """Past runs of the jobs, latest first. With `everything`, ingests and `detect` runs too."""
+        return to_pandas(flows.asking.history(self._space, name, everything))
+
+    def schedule(self, stop: threading.Event | None = None) -> None:
+        """Run the jobs on their cron expressions until `stop` is set."""
+        from graphfnd.jobs.scheduler import schedule
+
+        schedule(self._space, stop or threading.Event())
+
+    def close(self) -> None:
+        """Let go of the connections to a server. Leaving a `with` block does the same."""
+        self._space.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def workspace_of(project: Project) -> Workspace:
+    """For the desk, which also runs workflows that are not verbs."""
+    return project._space
+
+
+def _paths(paths: PathLike | Sequence[PathLike] | None) -> list[Path]:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths or []
+    return [Path(path).expanduser() for path in listed if path]

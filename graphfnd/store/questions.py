@@ -1,0 +1,86 @@
+"""What the store knows of stories and accounts. "Label", "unchecked" and "fresh" are decided here alone."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from graphfnd.errors import InputError, NotFoundError, require_known
+from graphfnd.records import UNSURE, Viewpoint, headline, key_parts, ranked
+from graphfnd.store import verdicts
+from graphfnd.store.base import Session
+
+OTHER_MODEL, OLDER_DATA = "another model", "older data"
+IS_DUE = pl.col("p_fake").is_null() | pl.col("stale").is_not_null()  # of a status: it has no fresh score
+
+
+def statuses(
+    session: Session, viewpoint: Viewpoint, keys: Sequence[str] | None = None, words: str = ""
+) -> pl.DataFrame:
+    """These stories or, without `keys`, all that hold `words`, in rank order, with their latest stored scores.
+
+    A story is `unchecked` until a person judges it, unless its data calls it fake or real and the model was
+    allowed to learn that. `stale` says what a score came from if that is not this model and the story as it is now.
+    """
+    rows = session.read("read/statuses", words=words) if keys is None else session.read_each("read/statuses-of", keys)
+    rows = rows.join(session.read_each("read/run-models", rows["run"].drop_nulls().unique()), on="run", how="left")
+    rows = rows.join(verdicts.labels(session, viewpoint.task, keys), left_on="key", right_on="story", how="left")
+    from_data = pl.col("by").is_null()
+    held_out = from_data & pl.col("key").is_in(pl.Series(viewpoint.held_out, dtype=pl.String).implode())
+    saw_all = (pl.col("seen") >= pl.col("changed_at").fill_null(0)) & (pl.col("scored_on") == pl.col("engagements"))
+    stale = pl.when(pl.col("model").ne_missing(viewpoint.model)).then(pl.lit(OTHER_MODEL))
+    return ranked(rows).select(
+        *("key", "domain", "label", "p_fake", "caution", "sharers", "at", "changed_at", "run", "model"),
+        held_out=held_out,
+        unchecked=held_out | (from_data & (pl.col("label").fill_null(UNSURE) == UNSURE)),
+        stale=pl.when(pl.col("run").is_not_null()).then(stale.when(~saw_all.fill_null(False)).then(pl.lit(OLDER_DATA))),
+    )
+
+
+def stories(session: Session, keys: Sequence[str] | pl.Series | None = None) -> pl.DataFrame:
+    """records.STORIES, with the tallies, `namespace`, `id` and `headline`."""
+    rows = session.read("read/stories") if keys is None else session.read_each("read/stories-of", keys)
+    return rows.with_columns(*key_parts(), headline=headline())
+
+
+def described(session: Session, rows: pl.DataFrame) -> pl.DataFrame:
+    """`rows` with what a list shows of each story."""
+    content = stories(session, rows["key"]).select("key", "namespace", "id", "headline", "url")
+    return rows.join(content, on="key", maintain_order="left")
+
+
+def account(session: Session, key: str, task: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Its profile, and its engagements, latest first."""
+    history = session.read("analysis/user-history", user=key).drop("label")
+    labels = verdicts.labels(session, task, history["story"].unique()).select("story", "label")
+    profile = session.read_each("read/users-of", [key]).with_columns(*key_parts())
+    return profile, history.join(labels, on="story", how="left", maintain_order="left")
+
+
+def coverage(session: Session) -> tuple[pl.DataFrame, int]:
+    """By domain and label, how many stories have each kind of evidence; and how many users there are."""
+    return session.read("read/coverage").sort("domain", "label", nulls_last=True), session.read(
+        "read/user-count"
+    ).item()
+
+
+def domains(session: Session, required: str | None = None) -> list[str]:
+    names = session.read("read/domains")["name"].sort().to_list()
+    if required is not None:
+        require_known("domain", required, names)
+    return names
+
+
+def resolve(session: Session, what: str, id: str, namespace: str | None = None) -> str:
+    """The key of the story or user that a person knows by its bare id."""
+    found = candidates(session, what, [id], namespace)["key"].sort().to_list()
+    if not found:
+        raise NotFoundError(f"There is no {what} with the id {id!r}. Check its spelling, or ingest it first.")
+    if len(found) > 1:
+        namespaces = ", ".join(key.partition(":")[0] for key in found)
+        raise InputError(f"The {what} id {id!r} is in several namespaces ({namespaces}). Add --namespace.")
+    return found[0]
+
+
+def candidates(session: Session, what: str, ids: Sequence[str], namespace: str | None = None) -> pl.DataFrame:
+    namespaces = [namespace] if namespace else session.read(f"read/{what}-namespaces")["namespace"].to_list()
+    return session.read_each(f"read/{what}-keys", [f"{space}:{id}" for space in namespaces for id in set(ids)])

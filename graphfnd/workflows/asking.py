@@ -1,0 +1,62 @@
+"""Questions about the whole project: its totals, its history, and Cypher."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from graphfnd.analysis import named
+from graphfnd.errors import InputError
+from graphfnd.records import FAKE, REAL
+from graphfnd.results import Stats
+from graphfnd.store import questions, runs
+from graphfnd.workspace import Workspace
+
+
+def stats(space: Workspace) -> Stats:
+    with space.store.reading() as session:
+        coverage, users = questions.coverage(session)
+    return Stats(
+        news=int(coverage["news"].sum()),
+        users=users,
+        engagements=int(coverage["engagements"].sum()),
+        domains=coverage["domain"].drop_nulls().n_unique(),
+        labelled=int(coverage.filter(pl.col("label").is_in([FAKE, REAL]))["news"].sum()),
+        coverage=coverage.to_dicts(),
+    )
+
+
+def domains(space: Workspace) -> list[str]:
+    with space.store.reading() as session:
+        return questions.domains(session)
+
+
+def history(space: Workspace, name: str | None, everything: bool) -> pl.DataFrame:
+    past = runs.history(space.store).filter(pl.lit(everything) | (pl.col("kind") == "job"))
+    past = past.filter(name=name) if name else past
+    return past.select(
+        pl.col("key").alias("run"),
+        *("kind", "name", "status"),
+        (pl.col("started_at") * 1000).cast(pl.Int64).cast(pl.Datetime("ms", "UTC")).dt.truncate("1s"),
+        *("seconds", *runs.COUNTS, "model"),
+        source=pl.col("source").list.join(", ").replace("", None),
+        error=pl.col("errors").list.join(" ").replace("", None),
+    )
+
+
+def query(
+    space: Workspace,
+    name: str | None,
+    params: Mapping[str, Any] | None = None,
+    cypher: str | None = None,
+    timeout: float = 30,
+    namespace: str | None = None,
+) -> pl.DataFrame:
+    if name and cypher is not None:
+        raise InputError("Give a query's name or --cypher, not both.")
+    if not name and cypher is None:
+        return named.catalogue()
+    with space.store.reading() as session:
+        if name:
+            return named.run(session, name, params or {}, namespace)
+        return session.fetch_untrusted(cypher or "", params or {}, timeout)

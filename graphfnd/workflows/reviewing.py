@@ -1,0 +1,96 @@
+"""What a reviewer looks at: the ranked list, one story, one account, and drawings."""
+
+from pathlib import Path
+from typing import cast
+
+import polars as pl
+
+from graphfnd.analysis import pictures
+from graphfnd.errors import require_known
+from graphfnd.files import write_text
+from graphfnd.graph import Graph
+from graphfnd.records import FAKE, REAL, UNSURE, key_parts, moment
+from graphfnd.results import Account, Story, Triage
+from graphfnd.store import questions, verdicts
+from graphfnd.workflows.asking import query
+from graphfnd.workspace import Workspace
+
+STATUSES = ("unchecked", FAKE, REAL, UNSURE, "all")
+
+_REPLIES_SHOWN = 50
+_HISTORY_SHOWN = 100
+
+
+def triage(
+    space: Workspace, search: str, domain: str | None, status: str, since: str | None, until: str | None, page: slice
+) -> Triage:
+    require_known("status", status, STATUSES)
+    viewpoint = space.models.viewpoint()
+    with space.store.reading() as session:
+        found = questions.statuses(session, viewpoint, words=search.strip().lower()).filter(
+            {"all": pl.lit(True), "unchecked": pl.col("unchecked")}.get(status, pl.col("label") == status),
+            not domain or pl.col("domain") == domain,
+            not since or pl.col("at") >= moment(since),
+            not until or pl.col("at") < moment(until),
+        )
+        return Triage(
+            total=found.height,
+            stories=questions.described(session, found[page]).drop("key").rename({"run": "scored_by"}).to_dicts(),
+            due=found.filter("unchecked", questions.IS_DUE).height,
+            domains=questions.domains(session),
+            model=viewpoint.model,
+        )
+
+
+def story(space: Workspace, id: str, namespace: str | None, drawings: bool) -> Story:
+    task = space.models.viewpoint().task
+    with space.store.reading() as session:
+        key = questions.resolve(session, "story", id, namespace)
+        shown = cast(Story, questions.stories(session, [key]).row(0, named=True))
+        given = verdicts.read(session, [key]).sort("at", descending=True, nulls_last=True)
+    shown["label"] = next(iter(verdicts.standing(given, task)["label"]), None)
+    shown["verdicts"] = given.drop("key", "story", "added_at").to_dicts()
+    graph = space.graph_around([key])
+    own = graph.engagements.filter(story=int(graph.rows_of([key])[0]))
+    replies = own.drop_nulls("text").sort("at", "text", nulls_last=True).head(_REPLIES_SHOWN)
+    authors = graph.users[replies["user"]].select(*key_parts(), "name")
+    shown["replies"] = authors.hstack(replies.select("at", "text")).to_dicts()
+    if drawings:
+        shown["spread"] = pictures.spread(own["at"])
+        shown["network"] = _network(space, graph, key) if own.height else None
+    return shown
+
+
+def picture(space: Workspace, id: str, namespace: str | None = None) -> Path | None:
+    """The file of the story's picture."""
+    with space.store.reading() as session:
+        name = questions.stories(session, [questions.resolve(session, "story", id, namespace)])["image"].item()
+    return path if name and (path := space.images_folder / Path(name).name).is_file() else None
+
+
+def account(space: Workspace, id: str, namespace: str | None) -> Account:
+    task = space.models.viewpoint().task
+    with space.store.reading() as session:
+        profile, history = questions.account(session, questions.resolve(session, "user", id, namespace), task)
+    tallies = {label: (pl.col("label") == label).sum() for label in (FAKE, REAL)}
+    record = history.unique("story").group_by("domain").agg(stories=pl.len(), **tallies).sort("domain")
+    latest = history.head(_HISTORY_SHOWN).with_columns(*key_parts("story")).drop("story")
+    return cast(Account, profile.row(0, named=True) | {"domains": record.to_dicts(), "history": latest.to_dicts()})
+
+
+def draw(space: Workspace, id: str | None, path: Path | None, namespace: str | None) -> str:
+    if id is None:
+        drawing = pictures.overlap(query(space, "domain-overlap"))
+    else:
+        with space.store.reading() as session:
+            key = questions.resolve(session, "story", id, namespace)
+        drawing = _network(space, space.graph_around([key]), key)
+    if path:
+        write_text(path, drawing)
+    return drawing
+
+
+def _network(space: Workspace, graph: Graph, key: str) -> str:
+    task = space.models.viewpoint().task
+    with space.store.reading() as session:
+        return pictures.sharer_network(graph.labelled_by(verdicts.labels(session, task)), int(graph.rows_of([key])[0]))

@@ -1,0 +1,108 @@
+"""What a workflow stands on: the folder, its settings, the store, the models, and the graph in memory."""
+
+import os
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graphfnd import settings
+from graphfnd.detect.models import Models
+from graphfnd.errors import InputError, NotFoundError, require_known
+from graphfnd.records import DEFAULT_TASK, TASKS, moment
+from graphfnd.store import engines, verdicts
+from graphfnd.store.base import Store
+
+if TYPE_CHECKING:
+    from graphfnd.encode.encoders import Encoders
+    from graphfnd.graph import Graph
+
+
+class Workspace:
+    def __init__(self, folder: Path, neo4j: str | None, device: str, ray: str | None) -> None:
+        if folder.is_file():
+            raise InputError(f"{folder} is a file. A project is a folder; name another with --project.")
+        self.folder, self.neo4j, self.device, self.ray = folder, neo4j, device, ray
+        self.images_folder = folder / "images"
+        self.keep_in_memory = False  # True suits a server: one whole read then answers many small questions
+        self._in_memory: tuple[float, Graph] | None = None
+        self._reading_whole = threading.Lock()
+
+    def reopened(self) -> "Workspace":
+        """With the settings as they are now, and nothing in memory."""
+        return Workspace(self.folder, self.neo4j, self.device, self.ray)
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        return settings.load(self.folder)
+
+    @cached_property
+    def store_to_fill(self) -> Store:
+        """For the workflows that may make the project."""
+        if engines.is_known(self.folder):
+            with suppress(InputError):  # A job that fails on its settings must still be recorded.
+                return engines.choose(self.folder, self.neo4j or self.settings.neo4j)
+            return engines.choose(self.folder, self.neo4j)
+        return engines.choose(self.folder, self.neo4j or self.settings.neo4j)
+
+    @cached_property
+    def store(self) -> Store:
+        begun = any(os.path.lexists(self.folder / name) for name in (settings.FILE_NAME, "models"))
+        if not (begun or self.store_to_fill.exists()):
+            raise NotFoundError(f"There is no project at {self.folder}. Check --project, or make one with `ingest`.")
+        return self.store_to_fill
+
+    @cached_property
+    def models(self) -> Models:
+        self.store  # noqa: B018 (a mistyped project should not pass for one with no models)
+        return Models(self.folder / "models")
+
+    @cached_property
+    def encoders(self) -> "Encoders":
+        from graphfnd.encode.encoders import Encoders
+
+        return Encoders(self.images_folder, self.device, self.ray)
+
+    def graph(self, task: str = DEFAULT_TASK, as_of: str | None = None) -> "Graph":
+        """The whole graph, labelled, as it stands now or stood at `as_of`."""
+        require_known("task", task, TASKS)
+        graph = self._whole()
+        with self.store.reading() as session:
+            given = verdicts.read(session)
+        if as_of is None:
+            return graph.labelled_by(verdicts.standing(given, task)).as_of(time.time())
+        graph = graph.labelled_by(verdicts.standing(given, task, then := moment(as_of)))
+        return graph.labelled_only(graph.begun_by(then)).as_of(then)
+
+    def graph_around(self, keys: Sequence[str]) -> "Graph":
+        """Enough of the graph to score these stories, without labels."""
+        from graphfnd.store import graphs
+
+        with self.store.reading() as session:
+            if (graph := self._kept(session.revision(), keys)) is not None:
+                return graph.as_of(time.time())
+            graph = graphs.neighbourhood(session, keys) if graphs.is_few(session, keys) else None
+        if graph is not None and self.keep_in_memory and not self._reading_whole.locked():
+            threading.Thread(target=self._whole, daemon=True).start()
+        return (self._whole(keys) if graph is None else graph).as_of(time.time())
+
+    def close(self) -> None:
+        if "store_to_fill" in vars(self):
+            self.store_to_fill.close()
+
+    def _whole(self, keys: Sequence[str] = ()) -> "Graph":
+        from graphfnd.store import graphs
+
+        with self._reading_whole, self.store.reading() as session:
+            if (graph := self._kept(revision := session.revision(), keys)) is None:
+                self._in_memory = None  # Free the old one first.
+                self._in_memory = revision, (graph := graphs.whole_graph(session))
+        return graph
+
+    def _kept(self, revision: float, keys: Sequence[str]) -> "Graph | None":
+        """On a server, an unfinished ingest adds stories before the revision moves."""
+        kept = self._in_memory
+        return kept[1] if kept and kept[0] == revision and (kept[1].rows_of(keys) >= 0).all() else None
