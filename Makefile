@@ -17,7 +17,7 @@ demo: $(READY)
 	$(BIN)/graphfnd demo
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check

@@ -42,7 +42,7 @@ def _measure(where, project):
     sentences = list(dict.fromkeys(sentence for text in graph.texts for sentence in first_sentences(text, 2)))[:8192]
     with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, GRAPHFND_CACHE=cache):
         if workspace_of(project).encoders.ray is None:
-            Encoders(workspace_of(project).images_folder).texts(["Warming up"], _MODEL)
+            Encoders(workspace_of(project).place).texts(["Warming up"], _MODEL)
         encoding = seconds(lambda: workspace_of(project).encoders.texts(sentences, _MODEL))
     scoring = seconds(lambda: score_table(graph, np.arange(32_768) % len(graph), model, workspace_of(project).encoders))
     folds = seconds(lambda: project.evaluate(folds=4))

@@ -43,7 +43,7 @@ class Project:
         """Load folders, files or archives of `fakenewsnet`, `pheme`, `weibo` or `table` data.
 
         `without_labels` lists domains to load unlabelled. For tables, the other `options` are `namespace`,
-        `user_namespace`, `domain`, `columns`, `labels`, `timezone`, `day_first`, `encoding` and `sheet`.
+        `user_namespace`, `domain`, `columns`, `labels`, `timezone`, `day_first`, `encoding`, `sheet` and `replace`.
         """
         from graphfnd.ingest.request import Options, Request
 
@@ -113,7 +113,7 @@ class Project:
 
     def rollback(self, model: str | None = None) -> str:
         """Make the previous model current again, or the one named. Returns its name."""
-        return self._space.models.roll_back() if model is None else self._space.models.make_current(model)
+        return self._space.models.make_current(model)
 
     def select(
         self,
@@ -138,6 +138,9 @@ class Project:
         story: PathLike,
         label: str | None = None,
         *,
+        rating: str | None = None,
+        note: str | None = None,
+        url: str | None = None,
         by: str | None = None,
         namespace: str | None = None,
         task: str | None = None,
@@ -145,10 +148,11 @@ class Project:
     ) -> dict[str, int]:
         """Record one verdict on the story with this id or, without `label`, those in this file.
 
-        A label is fake, real, unsure (or "cannot tell"), or undo to take back one's own latest. `task` defaults
-        to the current model's. Returns how many were recorded, were already so, and were left blank.
+        A label is fake, real, unsure (or "cannot tell"), or undo to take back one's own latest. It may carry a
+        `rating` in the desk's own words, a `note`, and the `url` of the published check. `task` defaults to the
+        current model's. Returns how many were recorded, were already so, and were left blank.
         """
-        return flows.labelling.label(self._space, str(story), label, by, namespace, task, encoding)
+        return flows.labelling.label(self._space, str(story), label, (rating, note, url), by, namespace, task, encoding)
 
     def triage(
         self,
@@ -254,9 +258,27 @@ class Project:
         """Load a backup into an empty project. With `replace`, what the project holds is backed up, then removed."""
         return flows.keeping.restore(self._space, Path(path), replace)
 
-    def forget(self, user: str, *, namespace: str | None = None) -> dict[str, int]:
-        """Erase an account, and keep later ingests from bringing it back."""
-        return flows.keeping.forget(self._space, user, namespace)
+    def forget(
+        self, user: str | None = None, *, story: str | None = None, namespace: str | None = None
+    ) -> dict[str, int]:
+        """Erase an account or a story, and keep later ingests and restores from bringing it back.
+
+        Returns how many `engagements` went with it, and `barred` if it was not here yet.
+        """
+        return flows.erasing.forget(self._space, user, story, namespace)
+
+    def rename_domain(self, old: str, new: str, *, merge: bool = False) -> dict[str, int]:
+        """Rename a domain or, with `merge`, join it to another. Returns how many `stories` moved."""
+        return flows.keeping.rename_domain(self._space, old, new, merge)
+
+    def prune(self, *, dry_run: bool = False, **days: float | None) -> dict[str, int]:
+        """Remove the `reports`, `models`, `scores` and `inbox` copies older than so many days. Each defaults to
+        its `[keep]` setting, and with neither it stays. Returns how many of each went."""
+        return flows.leftovers.prune(self._space, days, dry_run)
+
+    def share(self, address: PathLike) -> dict[str, int]:
+        """Move the models and pictures of a project on Neo4j to a folder or fsspec address that the team can reach."""
+        return flows.keeping.share(self._space, str(address))
 
     def run_job(self, name: str) -> results.JobReport:
         """Run a job from the settings once. Raises BusyError if it is already running."""

@@ -26,6 +26,7 @@ DEFAULT_TASK = "default"
 TASKS = (DEFAULT_TASK, "veracity")
 KINDS = ("post", "repost", "reply")
 OWN_NAMESPACE = "own"
+REMARKS = ("rating", "note", "url")  # what a verdict may carry: the desk's own word, and the published check
 
 CONTENT: Schema = {
     "title": TEXT,
@@ -43,6 +44,7 @@ PROFILE: Schema = {
     "posts": INT,
     "verified": BOOL,
     "created_at": INT,
+    "profile_at": INT,  # when the account looked like this, where known
 }
 STORIES: Schema = {"key": TEXT, "domain": TEXT, **CONTENT}
 USERS: Schema = {"key": TEXT, **PROFILE}
@@ -65,6 +67,15 @@ VERDICTS: Schema = {
     "by": TEXT,  # null for a data set's label
     "at": FLOAT,  # null for a data set's label, which counts as known from the story's start
     "added_at": FLOAT,  # when a data set's label was ingested
+    **dict.fromkeys(REMARKS, TEXT),
+}
+CORRECTIONS: Schema = {"key": TEXT, "story": TEXT, "field": TEXT, "old": TEXT, "new": TEXT, "at": FLOAT}
+MODELS: Schema = {
+    "name": TEXT,
+    "current": BOOL,
+    "turn": INT,  # its place among those that have been current
+    **dict.fromkeys(("recipe", "figures", "card"), TEXT),  # JSON; `card` is the rest of model.json
+    "edition": TEXT,  # changes whenever its files do
 }
 RUNS: Schema = {
     "key": TEXT,

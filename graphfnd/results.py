@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypedDict
 
@@ -27,6 +27,7 @@ class IngestReport:
     notes: list[str]
     dry_run: bool
     rejected_file: Path | None = None
+    corrections: list[dict[str, str]] = field(default_factory=list)  # id, field, old and new
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ class Story(Headed, total=False):
     label: str | None
     image: str | None
     verdicts: list[Row]
+    corrections: list[Row]
     replies: list[Row]
     spread: str | None
     network: str | None

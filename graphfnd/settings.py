@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -11,6 +11,10 @@ from msgspec import Meta, Struct
 from graphfnd.errors import InputError
 
 FILE_NAME = "graphfnd.toml"
+DONE, FAILED = "done", "failed"  # in an inbox
+REJECTED = "rejected"
+
+Days = Annotated[float, Meta(ge=0)] | None
 
 
 class Webhook(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,9 +40,20 @@ class Job(Struct, frozen=True, forbid_unknown_fields=True):
     webhook: Webhook | None = None
 
 
+class Keep(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """For how many days. What has no number is kept for ever."""
+
+    reports: Days = None
+    models: Days = None
+    scores: Days = None
+    inbox: Days = None
+
+
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     neo4j: str | None = None
     encoder: str | None = None
+    ratings: dict[str, Literal["fake", "real", "unsure"]] = {}  # the desk's own words
+    keep: Keep = Keep()
     jobs: dict[str, Job] = {}
 
 

@@ -1,20 +1,20 @@
 """What a workflow stands on: the folder, its settings, the store, the models, and the graph in memory."""
 
-import os
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphfnd import settings
 from graphfnd.detect.models import Models
-from graphfnd.errors import InputError, NotFoundError, require_known
-from graphfnd.records import DEFAULT_TASK, TASKS, moment
-from graphfnd.store import engines, verdicts
-from graphfnd.store.base import Store
+from graphfnd.errors import InputError, NotFoundError, StoreError, require_known
+from graphfnd.place import MODELS, Place
+from graphfnd.records import DEFAULT_TASK, TASKS, Viewpoint, moment
+from graphfnd.store import engines, places, verdicts
+from graphfnd.store.base import Session, Store
 
 if TYPE_CHECKING:
     from graphfnd.encode.encoders import Encoders
@@ -26,7 +26,6 @@ class Workspace:
         if folder.is_file():
             raise InputError(f"{folder} is a file. A project is a folder; name another with --project.")
         self.folder, self.neo4j, self.device, self.ray = folder, neo4j, device, ray
-        self.images_folder = folder / "images"
         self.keep_in_memory = False  # True suits a server: one whole read then answers many small questions
         self._in_memory: tuple[float, Graph] | None = None
         self._reading_whole = threading.Lock()
@@ -50,21 +49,44 @@ class Workspace:
 
     @cached_property
     def store(self) -> Store:
-        begun = any(os.path.lexists(self.folder / name) for name in (settings.FILE_NAME, "models"))
-        if not (begun or self.store_to_fill.exists()):
-            raise NotFoundError(f"There is no project at {self.folder}. Check --project, or make one with `ingest`.")
+        if not self.store_to_fill.exists():
+            if (self.folder / MODELS).exists():
+                raise StoreError(
+                    f"{self.folder} holds models but no graph. If that is in Neo4j, check GRAPHFND_NEO4J_URI; "
+                    "if it is lost, restore a backup or ingest again."
+                )
+            if not (self.folder / settings.FILE_NAME).exists():
+                raise NotFoundError(
+                    f"There is no project at {self.folder}. Check --project, or make one with `ingest`."
+                )
         return self.store_to_fill
 
     @cached_property
+    def place(self) -> Place:
+        """Where the models and pictures are."""
+        return places.find(self.store_to_fill, self.folder)
+
+    @cached_property
     def models(self) -> Models:
-        self.store  # noqa: B018 (a mistyped project should not pass for one with no models)
-        return Models(self.folder / "models")
+        return Models(self.store, lambda: self.place, self.folder)
+
+    @contextmanager
+    def viewing(self) -> Iterator[tuple[Session, Viewpoint]]:
+        """A reading session, and the current model's viewpoint."""
+        models = self.models  # Its first use may write, so it comes before the session.
+        with self.store.reading() as session:
+            yield session, model.viewpoint if (model := models.current(session)) else Viewpoint()
+
+    def look_again(self) -> None:
+        """After the place has moved."""
+        for name in ("place", "encoders"):
+            vars(self).pop(name, None)
 
     @cached_property
     def encoders(self) -> "Encoders":
         from graphfnd.encode.encoders import Encoders
 
-        return Encoders(self.images_folder, self.device, self.ray)
+        return Encoders(self.place, self.device, self.ray)
 
     def graph(self, task: str = DEFAULT_TASK, as_of: str | None = None) -> "Graph":
         """The whole graph, labelled, as it stands now or stood at `as_of`."""

@@ -57,7 +57,7 @@ def as_if_large(monkeypatch, part_bytes=400):
     """Small loads take the path of large ones: spilled, merged in parts, and copied into a draft one by one."""
     monkeypatch.setattr("graphfnd.spool.PART_BYTES", part_bytes)
     monkeypatch.setattr("graphfnd.store.embedded._LARGE_LOAD", 0)
-    monkeypatch.setattr("graphfnd.store.embedded._POOL_BYTES_PER_ROW", 1 << 50)
+    monkeypatch.setattr("graphfnd.store.embedded_session._POOL_BYTES_PER_ROW", 1 << 50)
 
 
 def contents(project, *names):
@@ -84,7 +84,10 @@ def engagements(project):
 
 
 def emptied(project):
-    workspace_of(project).store.clear()
+    store = workspace_of(project).store
+    with store.refilling(None):
+        pass
+    store.rewrite_journal(lambda verdicts: verdicts.clear())
     return project
 
 
@@ -110,7 +113,7 @@ def picture(path, seed=0, tint=(0, 0, 0)):
 
 
 def picture_of(project, id):
-    return reviewing.picture(workspace_of(project), id)
+    return (reviewing.picture(workspace_of(project), id) or [None])[0]
 
 
 @contextmanager
@@ -136,6 +139,12 @@ def die_in(project, function, work):
     script = f"import os, sys, graphfnd, {module}\n{module}.{name} = lambda *_, **__: os._exit(9)\n"
     script += f"project = graphfnd.Project(sys.argv[1])\n{work}"
     assert subprocess.run([sys.executable, "-c", script, project.folder]).returncode == 9
+
+
+def traces(project, *signs):
+    """The project's files that hold any of these bytes. A backup that a restore made is the user's to delete."""
+    files = [path for path in project.folder.rglob("*") if path.is_file() and not path.match("replaced-*.zip")]
+    return [path for path in files if any(sign in path.read_bytes() for sign in signs)]
 
 
 def wait_until(condition, seconds=30):

@@ -1,5 +1,5 @@
 // The embedded engine's tables. Bulk loads fill their columns by position.
-CREATE NODE TABLE Graphfnd(key STRING PRIMARY KEY, version INT64, revision STRING);
+CREATE NODE TABLE Graphfnd(key STRING PRIMARY KEY, version INT64, revision STRING, restoring STRING, place STRING);
 CREATE NODE TABLE News(
   key STRING PRIMARY KEY, namespace STRING, id STRING,
   title STRING, text STRING, url STRING, image STRING, image_url STRING, published_at INT64,
@@ -9,11 +9,12 @@ CREATE NODE TABLE News(
 CREATE NODE TABLE User(
   key STRING PRIMARY KEY, namespace STRING, id STRING,
   name STRING, description STRING, followers INT64, following INT64, posts INT64, verified BOOLEAN,
-  created_at INT64
+  created_at INT64, profile_at INT64
 );
 CREATE NODE TABLE Domain(name STRING PRIMARY KEY);
 CREATE NODE TABLE Verdict(
-  key STRING PRIMARY KEY, task STRING, label STRING, source STRING, `by` STRING, at DOUBLE, added_at DOUBLE
+  key STRING PRIMARY KEY, task STRING, label STRING, source STRING, `by` STRING, at DOUBLE, added_at DOUBLE,
+  rating STRING, note STRING, url STRING
 );
 CREATE NODE TABLE Run(
   key STRING PRIMARY KEY, kind STRING, name STRING, model STRING, status STRING,
@@ -21,6 +22,12 @@ CREATE NODE TABLE Run(
 );
 CREATE NODE TABLE Forgotten(key STRING PRIMARY KEY);
 CREATE NODE TABLE Alert(key STRING PRIMARY KEY);
+CREATE NODE TABLE Model(
+  name STRING PRIMARY KEY, current BOOLEAN, turn INT64, recipe STRING, figures STRING, card STRING, edition STRING
+);
+CREATE NODE TABLE Correction(key STRING PRIMARY KEY, field STRING, old STRING, new STRING, at DOUBLE);
+CREATE NODE TABLE Alias(name STRING PRIMARY KEY, domain STRING);
+CREATE REL TABLE CORRECTS(FROM Correction TO News);
 CREATE REL TABLE IN_DOMAIN(FROM News TO Domain);
 CREATE REL TABLE ENGAGED(FROM User TO News, post STRING, parent STRING, kind STRING, at INT64, text STRING);
 CREATE REL TABLE FOLLOWS(FROM User TO User);

@@ -1,14 +1,13 @@
 """The graph in other tools' formats."""
 
-import hashlib
 import os
-import secrets
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from graphfnd.analysis.pseudonyms import pseudonymised
 from graphfnd.errors import InputError
 from graphfnd.pages import NOT_XML
 from graphfnd.records import FAKE, REAL, Viewpoint, key_parts
@@ -18,8 +17,6 @@ from graphfnd.store import tables as stored
 from graphfnd.store.base import Session
 
 Tables = dict[str, pl.DataFrame]
-
-KEY_VARIABLE = "GRAPHFND_PSEUDONYM_KEY"
 
 _ROWS_AT_ONCE = 200_000
 _GRAPHML_TYPES = {pl.String(): "string", pl.Int64(): "long", pl.Float64(): "double", pl.Boolean(): "boolean"}
@@ -35,34 +32,8 @@ def read(session: Session, pseudonymise: bool) -> Tables:
     tables["verdicts"], tables["scores"] = tables["verdicts"].drop("added_at"), tables["scores"].drop("seen")
     latest = questions.statuses(session, Viewpoint()).select("key", "label", "p_fake")
     tables["stories"] = tables["stories"].join(latest, on="key", how="left", maintain_order="left")
-    tables = _pseudonymised(tables) if pseudonymise else tables
+    tables = pseudonymised(tables) if pseudonymise else tables
     return tables | {name: tables[name].select(*reversed(key_parts()), pl.all()) for name in ("stories", "users")}
-
-
-def _pseudonymised(tables: Tables) -> Tables:
-    """Post ids and addresses lead back to their authors, so they go too."""
-    secret = hashlib.sha256(os.environ.get(KEY_VARIABLE, "").encode() or secrets.token_bytes()).digest()
-
-    def hashed(table: str, *columns: str, prefix: str = "pseudonym:") -> pl.DataFrame:
-        def code(value: str | None) -> str | None:
-            return value and prefix + hashlib.blake2b(value.encode(), key=secret, digest_size=12).hexdigest()
-
-        rows = tables[table]
-        return rows.with_columns(
-            pl.Series(name, [code(value) for value in rows[name].to_list()], pl.String) for name in columns
-        )
-
-    tables["engagements"] = hashed("engagements", "post", "parent", prefix="")
-    return tables | {
-        "stories": tables["stories"]
-        .drop("url", "image_url")
-        .with_columns(pl.col("title", "text").str.replace_all(r"@[\w-]+", "@user")),
-        # Sorted anew, since the order of the rows followed the real ids.
-        "users": hashed("users", "key").select("key").sort("key"),
-        "engagements": hashed("engagements", "user").drop("text").sort("story", "user"),
-        "follows": hashed("follows", "follower", "followed").sort("follower", "followed"),
-        "verdicts": hashed("verdicts", "by"),
-    }
 
 
 def _parquet(tables: Tables, folder: Path) -> None:

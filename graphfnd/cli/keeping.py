@@ -1,4 +1,4 @@
-"""job, schedule, serve, backup, restore and forget."""
+"""job, schedule, serve, and the upkeep of a project."""
 
 import os
 import signal
@@ -11,6 +11,8 @@ from graphfnd.cli import common
 from graphfnd.cli.common import open_project, say
 from graphfnd.cli.loading import report_as_json, say_findings
 from graphfnd.cli.output import show, show_json
+
+_DAYS = click.FloatRange(min=0)
 
 
 @click.group()
@@ -97,13 +99,54 @@ def restore(path: str, replace: bool) -> None:
 
 
 @click.command()
-@click.option("--user", required=True, metavar="ID")
+@click.option("--user", metavar="ID")
+@click.option("--story", metavar="ID")
 @common.namespace_option
 @common.project_options
-def forget(user: str, namespace: str | None) -> None:
-    """Erase an account, and keep it from being ingested again."""
-    erased = open_project().forget(user, namespace=namespace)
-    say(f"Erased the account and its {erased['engagements']:,} engagements. Earlier backups and exports still hold it.")
+def forget(**options: Any) -> None:
+    """Erase an account or a story, and keep it from coming back."""
+    result, what = open_project().forget(**options), "account" if options["user"] else "story"
+    if result.get("barred"):
+        say(f"No such {what} is here, so nothing was erased. It is barred from now on.")
+    else:
+        say(f"Erased the {what} and its {result['engagements']:,} engagements.")
+        say("Earlier backups and exports still hold it.")
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@click.option("--merge", is_flag=True, help="Join OLD to NEW, which already exists.")
+@common.project_options
+def rename_domain(**options: Any) -> None:
+    """Rename a domain, or merge it into another. Later ingests follow."""
+    say(f"Moved {open_project().rename_domain(**options)['stories']:,} stories.")
+
+
+@click.command()
+@click.option("--reports", type=_DAYS, metavar="DAYS", help="Past reports and lists of rejected rows.")
+@click.option("--models", type=_DAYS, metavar="DAYS", help="Models, except the current one and the one before.")
+@click.option("--scores", type=_DAYS, metavar="DAYS", help="Scores, except each story's latest.")
+@click.option("--inbox", type=_DAYS, metavar="DAYS", help="The files in an inbox's done/.")
+@click.option("--dry-run", is_flag=True, help="Count, and remove nothing.")
+@common.format_option
+@common.project_options
+def prune(form: str, **options: Any) -> None:
+    """Remove what is older than these options, or [keep] in graphfnd.toml, say."""
+    if not (removed := open_project().prune(**options)):
+        say("Nothing was removed. Say how many days to keep, with an option or under [keep] in graphfnd.toml.")
+        return
+    show_json(removed) if form == "json" else show([removed], form)
+    if options["dry_run"]:
+        say("Dry run: nothing was removed.")
+
+
+@click.command()
+@click.argument("address")
+@common.project_options
+def share(address: str) -> None:
+    """Move the models and pictures to a folder or fsspec address that the whole team reaches."""
+    say(f"Moved {open_project().share(address)['files']:,} files. Restart any desk that is running.")
 
 
 def _yield_to_people() -> None:
@@ -112,4 +155,4 @@ def _yield_to_people() -> None:
         os.setpriority(os.PRIO_PROCESS, 0, max(10, os.getpriority(os.PRIO_PROCESS, 0)))
 
 
-COMMANDS = (job, schedule, serve, backup, restore, forget)
+COMMANDS = (job, schedule, serve, backup, restore, forget, rename_domain, prune, share)

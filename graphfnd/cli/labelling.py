@@ -35,6 +35,9 @@ def select(form: str, **options: Any) -> None:
 @click.command()
 @click.argument("story", metavar="FILE|ID")
 @click.argument("label", required=False, metavar="[fake|real|unsure|undo]")
+@click.option("--rating", metavar="WORD", help="The verdict in the desk's own words.")
+@click.option("--note", metavar="TEXT")
+@click.option("--url", help="The address of the published check.")
 @click.option("--by", metavar="NAME", help="Whose verdicts these are [your login name].")
 @click.option("--encoding", default="utf-8-sig", help="If the file is not UTF-8.")
 @common.namespace_option
@@ -42,7 +45,7 @@ def select(form: str, **options: Any) -> None:
 @common.format_option
 @common.project_options
 def label(form: str, **options: Any) -> None:
-    """Record verdicts: one, or a file with the columns id and label."""
+    """Record verdicts: one, or a file with the columns id and label, and optionally rating, note and check_url."""
     counts = open_project().label(**options)
     show_json(counts) if form == "json" else show([counts], form)
 

@@ -1,6 +1,7 @@
 """demo, ingest and stats."""
 
 from dataclasses import asdict
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -105,6 +106,7 @@ def weibo(**options: Any) -> None:
 @click.option("--timezone", default="UTC", show_default=True, help="The zone of times that name none.")
 @click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024.")
 @click.option("--encoding", default="utf-8-sig", help="If the file is not UTF-8.")
+@click.option("--replace", is_flag=True, help="Let an unrelated story overwrite the one that has its id.")
 @click.option("--sheet", help="Which sheet of a workbook.")
 @_ingest_options
 def table(**options: Any) -> None:
@@ -151,6 +153,11 @@ def report_as_json(report: "IngestReport") -> dict[str, Any]:
 def say_findings(report: "IngestReport") -> None:
     for note in report.notes:
         say(f"Note: {note}")
+    for change in report.corrections[:_EXAMPLES_SHOWN]:
+        old, new = _where_they_differ(change["old"], change["new"])
+        say(f"Corrected: {change['id']}, {change['field']}: {old!r} is now {new!r}.")
+    if len(report.corrections) > _EXAMPLES_SHOWN:
+        say(f"{len(report.corrections):,} corrections in all; --format json lists them.")
     for conflict in report.conflicts[:_EXAMPLES_SHOWN]:
         say(f"Conflict: {conflict['id']}, {conflict['field']}: {conflict['outcome']}.")
     if len(report.conflicts) > _EXAMPLES_SHOWN:
@@ -164,6 +171,11 @@ def say_findings(report: "IngestReport") -> None:
         )
     if report.dry_run:
         say("Dry run: nothing was written.")
+
+
+def _where_they_differ(*texts: str) -> list[str]:
+    start = max(0, len(list(takewhile(lambda pair: pair[0] == pair[1], zip(*texts, strict=False)))) - 30)
+    return ["…" * bool(start) + text[start : start + 80] + "…" * (len(text) > start + 80) for text in texts]
 
 
 COMMANDS = (demo, ingest, stats)

@@ -46,6 +46,9 @@ class Filters(_Strict):
 class Verdict(_Strict):
     id: Name
     label: Literal["fake", "real", "unsure", "undo"]
+    rating: Name | None = None
+    note: Annotated[str, Field(max_length=10_000)] | None = None
+    url: Annotated[str, Field(max_length=2_000, description="of the published check")] | None = None
     by: Name | None = None
     namespace: Name | None = None
 
@@ -129,7 +132,7 @@ def models(project: TheProject) -> list[dict[str, Any]]:
 @router.post("/verdicts")
 def verdict(project: TheProject, given: Verdict) -> dict[str, int]:
     """Record a verdict, or take back one's own latest."""
-    return project.label(given.id, given.label, by=given.by, namespace=given.namespace)
+    return project.label(given.id, **given.model_dump(exclude={"id"}))
 
 
 @router.post("/score")

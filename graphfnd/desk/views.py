@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote, urlencode
 
 import polars as pl
 from fastapi import APIRouter, Form, HTTPException, Query, Request
-from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from graphfnd import pages
 from graphfnd.analysis import pictures
@@ -52,9 +52,9 @@ def story(request: Request, project: TheProject, id: str, namespace: str | None 
 @router.get("/picture")
 def picture(space: TheWorkspace, id: str, namespace: str | None = None) -> Response:
     """Asked for by story, never by file name."""
-    if (path := reviewing.picture(space, id, namespace)) is None:
+    if (found := reviewing.picture(space, id, namespace)) is None:
         raise HTTPException(404, "This story has no picture.")
-    return FileResponse(path, media_type=f"image/{path.suffix[1:]}")
+    return Response(found[0], media_type=f"image/{found[1]}")
 
 
 @router.post("/story")
@@ -70,7 +70,7 @@ def teach(
     """`last` is the story just judged; only now is the model's guess about it shown."""
     seat = request.cookies.get(_SEAT_COOKIE) or secrets.token_hex(8)
     values: dict[str, Any] = {"domain": domain, "story": None, "last": None, "domains": asking.domains(space)}
-    values["has_model"] = space.models.current_name() is not None
+    values["has_model"] = space.models.current() is not None
     if values["has_model"] and domain is not None:
         if key := request.app.state.queue.next_for(seat, domain or None):
             namespace, _, id = key.partition(":")

@@ -16,6 +16,8 @@ from graphfnd.results import Evidence
 
 # The only arrays in which a model may keep anything about accounts, so that `forget` can find it.
 ACCOUNTS, ACCOUNT_WEIGHTS = "accounts", "account_weights"
+# Likewise the fact that lists an expert's stories with the arrays that follow it, and the facts that name domains.
+STORIES, STORY_ARRAYS, DOMAINS = "stories", ("stories", "vectors", "signs"), "domains"
 
 LEAST_LABELS = 20
 LEAST_PER_CLASS = 5

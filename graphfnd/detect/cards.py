@@ -1,12 +1,14 @@
 """A saved model's model.json: how it was made and how it did."""
 
 import json
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
 
-from graphfnd.errors import ModelError
+from graphfnd.errors import ModelError, first_line
+from graphfnd.place import MODELS, Place
 from graphfnd.records import DEFAULT_TASK
 
 FORMAT_VERSION = 2
@@ -37,17 +39,45 @@ class Card(msgspec.Struct, kw_only=True):
     held_out: list[str]
 
 
-def read(path: Path) -> Card:
-    content = json.loads(path.read_bytes())
-    check_version(content["version"], path)
-    if content["version"] == 1:
-        content["recipe"] = content | {"holdout": _holdout_of_format_1(content)}
-    return msgspec.convert(content, Card)
+def read(place: Place, name: str) -> Card:
+    content = as_saved(place, name)
+    with blaming(place, name):
+        if content["version"] == 1:
+            content["recipe"] = content | {"holdout": _holdout_of_format_1(content)}
+        return msgspec.convert(content, Card)
 
 
-def check_version(version: int, path: Path) -> None:
-    if version > FORMAT_VERSION:
-        raise ModelError(f"{path} was saved by a newer graphfnd (format {version}). Upgrade graphfnd.")
+def as_saved(place: Place, name: str) -> dict[str, Any]:
+    with blaming(place, name):
+        content = json.loads(place.read(f"{MODELS}/{name}/model.json"))
+        if (version := content["version"]) > FORMAT_VERSION:
+            raise ModelError(f"The model {name} was saved by a newer graphfnd (format {version}). Upgrade graphfnd.")
+        return content
+
+
+def write(place: Place, name: str, content: dict[str, Any]) -> None:
+    place.write(f"{MODELS}/{name}/model.json", msgspec.json.format(msgspec.json.encode(content)))
+
+
+def as_columns(card: Card) -> tuple[str, str, str]:
+    """The recipe, the figures and the rest, as the graph lists them."""
+    rest = msgspec.to_builtins(card)
+    return json.dumps(rest.pop("recipe")), json.dumps(rest.pop("figures")), json.dumps(rest)
+
+
+def from_columns(recipe: str, figures: str, rest: str) -> Card:
+    return msgspec.convert(json.loads(rest) | {"recipe": json.loads(recipe), "figures": json.loads(figures)}, Card)
+
+
+@contextmanager
+def blaming(place: Place, name: str, other: type[Exception] = OSError) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, other) as error:
+        raise ModelError(
+            f"The model in {place.address}/{MODELS}/{name} is damaged ({first_line(error)}). "
+            "Train again, or restore a backup."
+        ) from None
 
 
 def _holdout_of_format_1(content: dict[str, Any]) -> float:

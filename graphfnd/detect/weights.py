@@ -1,48 +1,43 @@
-"""A detector's state in a folder: facts.json and weights.safetensors. Nothing is pickled."""
+"""A detector's state in its folder: facts.json and weights.safetensors. Nothing is pickled."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors import numpy as tensors
 
-from graphfnd.detect.base import ACCOUNT_WEIGHTS, ACCOUNTS, Detector, State
-from graphfnd.detect.cards import Card
+from graphfnd.detect import cards
+from graphfnd.detect.base import Detector, State
 from graphfnd.detect.registry import detector_class
-from graphfnd.errors import ModelError
-from graphfnd.files import replacing
-from graphfnd.graph import fingerprints
-
-DAMAGE = (OSError, ValueError, KeyError, RuntimeError, SafetensorError)
+from graphfnd.place import MODELS, Place
 
 
-def save(folder: Path, detector: Detector) -> None:
-    facts, arrays = detector.state()
-    (folder / "facts.json").write_bytes(msgspec.json.encode(facts))
-    try:
-        save_file({key: np.ascontiguousarray(array) for key, array in arrays.items()}, folder / "weights.safetensors")
-    except SafetensorError as error:
-        raise ModelError(f"Cannot save the model in {folder.parent}: {error}. Free some space.") from None
+def save(place: Place, name: str, card: cards.Card, detector: Detector) -> None:
+    write(place, name, detector.state())
+    cards.write(place, name, msgspec.to_builtins(card, enc_hook=str))  # Last, since it says that the model is whole.
 
 
-def load(folder: Path, card: Card) -> Detector:
-    kind, facts = detector_class(card.recipe.detector), json.loads((folder / "facts.json").read_bytes())
-    if card.version == 1 and card.recipe.detector == "fusion":
-        _type_columns(facts)
-    state = State(facts, load_file(folder / "weights.safetensors"))
-    return kind.restore(msgspec.convert(card.recipe.settings, kind.Settings), state)
+def load(place: Place, name: str) -> Detector:
+    card, state = cards.read(place, name), read(place, name)
+    kind = detector_class(card.recipe.detector)
+    with cards.blaming(place, name, RuntimeError):
+        if card.version == 1 and card.recipe.detector == "fusion":
+            _type_columns(state.facts)
+        return kind.restore(msgspec.convert(card.recipe.settings, kind.Settings), state)
 
 
-def forget(folder: Path, user: str) -> None:
-    arrays = load_file(path := folder / "weights.safetensors")
-    for prefix in [name.removesuffix(ACCOUNTS) for name in arrays if name.endswith(ACCOUNTS)]:
-        if not (others := arrays[prefix + ACCOUNTS] != fingerprints([user])).all():
-            arrays |= {prefix + name: arrays[prefix + name][others] for name in (ACCOUNTS, ACCOUNT_WEIGHTS)}
-            with replacing(path) as draft:
-                save_file(arrays, draft)
+def write(place: Place, name: str, state: State) -> None:
+    arrays = {key: np.ascontiguousarray(array) for key, array in state.arrays.items()}
+    place.write(f"{MODELS}/{name}/weights.safetensors", tensors.save(arrays))
+    place.write(f"{MODELS}/{name}/facts.json", msgspec.json.encode(state.facts))
+
+
+def read(place: Place, name: str) -> State:
+    with cards.blaming(place, name, SafetensorError):
+        facts = json.loads(place.read(f"{MODELS}/{name}/facts.json"))
+        return State(facts, tensors.load(place.read(f"{MODELS}/{name}/weights.safetensors")))
 
 
 def _type_columns(facts: dict[str, Any]) -> None:

@@ -1,8 +1,9 @@
 """Cached text and picture vectors. Torch is imported only when something is not in the cache."""
 
+import io
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import xxhash
 from graphfnd.encode import cache
 from graphfnd.encode.pretrained import IMAGE_MODEL, IMAGE_WIDTH, TextModel
 from graphfnd.graph import Array
+from graphfnd.place import IMAGES, Place
 from graphfnd.progress import log, track
 from graphfnd.workers import spread
 
@@ -22,7 +24,7 @@ _CHARACTERS_PER_TOKEN = 10
 
 @dataclass(frozen=True)
 class Encoders:
-    images_folder: Path
+    place: Place  # of the pictures
     device: str = "auto"
     ray: str | None = None
 
@@ -41,11 +43,11 @@ class Encoders:
     def pictures(self, names: Sequence[str | None]) -> Array:
         """ResNet-50's pooled features; zeros where there is no picture or it cannot be read."""
         distinct = sorted(set(filter(None, names)))
-        vectors = self._cached(distinct, IMAGE_MODEL, "pictures", _IMAGES_PER_TASK, _encode_images, self.images_folder)
+        vectors = self._cached(distinct, IMAGE_MODEL, "pictures", _IMAGES_PER_TASK, _encode_images, self.place)
         if unreadable := [name for name in distinct if name not in vectors]:
             log.warning(
                 f"{len(unreadable)} pictures cannot be read and count as missing, such as "
-                f"{self.images_folder / unreadable[0]}. Ingest them again."
+                f"{self.place.address}/{IMAGES}/{unreadable[0]}. Ingest them again."
             )
         features = np.zeros((len(names), IMAGE_WIDTH), np.float32)
         for row, name in enumerate(names):
@@ -83,7 +85,12 @@ def _encode_texts(texts: list[str], model: TextModel, device: str) -> Array:
     return transformer.encode(texts, model, device)
 
 
-def _encode_images(names: list[str], folder: Path, device: str) -> Array:
+def _encode_images(names: list[str], place: Place, device: str) -> Array:
     from graphfnd.encode import resnet
 
-    return resnet.encode([folder / name for name in names], device)
+    def opened(name: str) -> io.BytesIO:
+        with suppress(FileNotFoundError):
+            return io.BytesIO(place.read(f"{IMAGES}/{name}"))
+        return io.BytesIO()
+
+    return resnet.encode([opened(name) for name in names], device)

@@ -1,7 +1,9 @@
 """Picture vectors: the pooled features of a frozen ResNet-50."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import torch
@@ -37,7 +39,7 @@ def pretrained() -> nn.Module:
 
 
 @torch.inference_mode()
-def encode(paths: list[Path], device_name: str) -> Array:
+def encode(paths: Sequence[Path | IO[bytes]], device_name: str) -> Array:
     """A row of NaN for a file that cannot be read."""
     device = pick_device(device_name)
     pixels = {row: picture for row, path in enumerate(paths) if (picture := read_pixels(path)) is not None}
@@ -52,7 +54,7 @@ def encode(paths: list[Path], device_name: str) -> Array:
     return vectors
 
 
-def read_pixels(path: Path) -> Array | None:
+def read_pixels(path: Path | IO[bytes]) -> Array | None:
     """The central square, scaled to SIDE."""
     try:
         with Image.open(path) as image:

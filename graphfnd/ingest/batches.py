@@ -8,12 +8,13 @@ from typing import Any
 import polars as pl
 import polars.selectors as cs
 
-from graphfnd.ingest.found import Cascade, Follow, Label, Post, Profile, Record, Story
+from graphfnd.ingest.found import ORIGIN, Cascade, Follow, Label, Post, Profile, Record, Story
 from graphfnd.ingest.images import ImageShelf
 from graphfnd.ingest.limits import MAX_FIELD_CHARACTERS, MAX_ID_CHARACTERS
 from graphfnd.ingest.source import Source
 from graphfnd.records import ENGAGEMENTS, FOLLOWS, STORIES, TEXT, USERS, VERDICTS, Batch, conform
 from graphfnd.spool import Spool
+from graphfnd.store.tombstones import barred
 
 # What must meet in one batch to be merged.
 BATCH_KEYS = {"stories": "key", "engagements": "story", "verdicts": "story", "users": "key", "follows": "follower"}
@@ -29,11 +30,14 @@ _IDS = cs.by_name("key", "story", "user", "post", "parent", "follower", "followe
 
 
 class Batcher:
-    def __init__(self, spool: Spool, source: Source, shelf: ImageShelf, label_source: str) -> None:
+    def __init__(
+        self, spool: Spool, source: Source, shelf: ImageShelf, label_source: str, tombstones: set[str]
+    ) -> None:
         self._spool = spool
         self._source = source
         self._shelf = shelf
         self._label_source = label_source
+        self._tombstones = tombstones
         self._rows: dict[type, list[Any]] = {kind: [] for kind in (*_TABLES, Cascade)}
         self._row_count = 0
         self._withheld: set[str] = set()  # the stories whose labels are not wanted
@@ -52,7 +56,7 @@ class Batcher:
 
     def stories(self) -> pl.DataFrame:
         self._compact()
-        return pl.concat([Batch().stories, *self._spool.peek("stories")])
+        return pl.concat([Batch().stories, *(rows.select(list(STORIES)) for rows in self._spool.peek("stories"))])
 
     def batches(self) -> Iterator[Batch]:
         self._compact()
@@ -71,7 +75,10 @@ class Batcher:
             return
         rows = self._within_limits(rows)
         if table == "stories":
-            rows = self._with_pictures(rows.with_columns(_blank_to_null("title", "text", "url", "image_url")))
+            rows = conform(rows, {**STORIES, **ORIGIN}).with_columns(
+                _blank_to_null("title", "text", "url", "image_url")
+            )
+            rows = self._with_pictures(rows)
             unwanted = (
                 pl.col("domain")
                 .str.to_lowercase()
@@ -92,13 +99,15 @@ class Batcher:
         return rows
 
     def _with_pictures(self, stories: pl.DataFrame) -> pl.DataFrame:
-        names = {path: self._shelf.add(Path(path)) for path in stories["image"].drop_nulls().unique().sort()}
+        shown = stories.drop_nulls("image")
+        shown = shown.filter(~pl.col("key").is_in(barred("story", shown["key"], self._tombstones)))
+        names = {path: self._shelf.add(Path(path)) for path in shown["image"].unique().sort()}
         return stories.with_columns(pl.col("image").replace_strict(names, default=None, return_dtype=TEXT))
 
     def _as_verdicts(self, labels: pl.DataFrame) -> pl.DataFrame:
         source = pl.lit(self._label_source)
         key = pl.concat_str(source, "task", "label", "story", separator="/")
-        return conform(labels.with_columns(key=key, source=source, added_at=time.time()), VERDICTS)
+        return conform(labels.with_columns(key=key, source=source, added_at=time.time()), {**VERDICTS, **ORIGIN})
 
 
 def _blank_to_null(*names: str) -> list[pl.Expr]:

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from graphfnd.records import DEFAULT_TASK, Batch
+from graphfnd.records import DEFAULT_TASK, INT, TEXT, Batch
+
+# Where in one's own tables a story or label was read, as in `a.csv, line` and 2, and that file's turn.
+ORIGIN = {"file": TEXT, "line": INT, "turn": INT}
 
 
 class Story(NamedTuple):
@@ -34,6 +37,7 @@ class Profile(NamedTuple):
     posts: int | None = None
     verified: bool | None = None
     created_at: int | None = None
+    profile_at: int | None = None
 
 
 class Follow(NamedTuple):

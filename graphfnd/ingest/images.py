@@ -3,18 +3,19 @@
 import hashlib
 import io
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
-from graphfnd.files import replacing
 from graphfnd.ingest.limits import MAX_IMAGE_PIXELS
 from graphfnd.ingest.source import Source
+from graphfnd.place import IMAGES, Place
 
 _FORMATS = ["JPEG", "PNG", "GIF", "WEBP", "BMP"]
 
 
 class ImageShelf:
-    def __init__(self, folder: Path, source: Source, dry_run: bool) -> None:
-        self._folder = folder
+    def __init__(self, place: Callable[[], Place], source: Source, dry_run: bool) -> None:
+        self._place = place
         self._source = source
         self._dry_run = dry_run
 
@@ -24,9 +25,8 @@ class ImageShelf:
         if content is None or (kind := self._format(content, path)) is None:
             return None
         name = f"{hashlib.sha256(content).hexdigest()[:32]}.{kind}"
-        if not self._dry_run and not (self._folder / name).exists():
-            with replacing(self._folder / name) as draft:
-                draft.write_bytes(content)
+        if not self._dry_run and not self._place().has(f"{IMAGES}/{name}"):
+            self._place().write(f"{IMAGES}/{name}", content)
         return name
 
     def _format(self, content: bytes, path: Path) -> str | None:

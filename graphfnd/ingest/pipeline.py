@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
@@ -16,15 +16,18 @@ from graphfnd.ingest.found import Record
 from graphfnd.ingest.images import ImageShelf
 from graphfnd.ingest.readers import fakenewsnet, fakenewsnet_2017, pheme, table, weibo_cascades, weibo_posts
 from graphfnd.ingest.request import Request
+from graphfnd.ingest.screening import screened
 from graphfnd.ingest.source import Folder, Source
+from graphfnd.place import Place
 from graphfnd.progress import track
-from graphfnd.records import STORIES, Batch, bare_id
+from graphfnd.records import STORIES, bare_id
 from graphfnd.results import IngestReport
 from graphfnd.scratch import pile
 from graphfnd.spool import Spool
 from graphfnd.store import questions
 from graphfnd.store.base import Session, Store
-from graphfnd.store.merge import Outcome, merge
+from graphfnd.store.merge import merge
+from graphfnd.store.outcome import Outcome
 
 Reader = Callable[[Folder, Source], Iterable[Record]]
 
@@ -48,6 +51,7 @@ READERS: dict[str, Sequence[Reader]] = {
     ),
     "table": (table.stories,),
 }
+_OWN_LAYOUTS = ("table",)  # A later load of these corrects; a second copy of a public set only fills gaps.
 TABLES = ("news", "users", "engagements", "follows", "labels")
 
 
@@ -60,16 +64,16 @@ class Load:
 
     def merge(self, session: Session, run: str) -> IngestReport:
         batches, outcome = track(self.batcher.batches(), "Merging", "batches"), Outcome()
-        checked = (_with_one_spelling(session, _without_strangers(session, batch, self.source)) for batch in batches)
-        merge(session, checked, outcome, self.request.dry_run)
+        checked = (screened(session, batch, self.source, outcome) for batch in batches)
+        merge(session, checked, outcome, self.request.dry_run, corrects=self.request.layout in _OWN_LAYOUTS)
         return _report(run, outcome, self.source, self.request.dry_run)
 
 
 @contextmanager
-def read(store: Store, images_folder: Path, request: Request) -> Iterator[Load]:
+def read(store: Store, place: Callable[[], Place], request: Request) -> Iterator[Load]:
     _check(request)
-    with store.reading():  # A wrong address or password should not wait for the files to be read.
-        pass
+    with store.reading() as session:  # First, since a wrong address or password should not wait for the files.
+        tombstones = session.tombstones()
 
     def known_stories() -> pl.DataFrame:
         with store.reading() as session:
@@ -83,9 +87,9 @@ def read(store: Store, images_folder: Path, request: Request) -> Iterator[Load]:
     ]
     with pile() as disk:
         spool = Spool(BATCH_KEYS, disk)
-        batcher = Batcher(spool, source, ImageShelf(images_folder, source, request.dry_run), request.layout)
+        batcher = Batcher(spool, source, ImageShelf(place, source, request.dry_run), request.layout, tombstones)
         for step in steps:
-            for record in _records(*step, source, disk.folder, request.checks_every_file):
+            for record in _records(*step, source, disk.folder, request):
                 batcher.add(record)
         yield Load(request, source, batcher, spool.size)
 
@@ -104,7 +108,7 @@ def _check(request: Request) -> None:
 
 
 def _records(
-    paths: Sequence[Path], readers: Sequence[Reader], what: str, source: Source, scratch: Path, goes_on: bool
+    paths: Sequence[Path], readers: Sequence[Reader], what: str, source: Source, scratch: Path, request: Request
 ) -> Iterator[Record]:
     unusable: dict[Path, str] = {}
     unread, rejected_before = set(paths), len(source.rejections)
@@ -115,7 +119,7 @@ def _records(
             yield
         except (InputError, PermissionError) as error:
             unusable[path] = source.shown(str(error))
-            if not goes_on:
+            if not request.checks_every_file:
                 raise UnusableFilesError(unusable) from None
 
     def read_all() -> Iterator[Record]:
@@ -124,6 +128,7 @@ def _records(
             with blaming(path):
                 folders[path] = list(source.folders(_unpacked(path, source, scratch)))
         for reader, path in product(readers, folders):
+            source.turn = request.turns.get(path, 0)
             with blaming(path):
                 for record in (record for folder in folders[path] for record in reader(folder, source)):
                     unread.discard(path)
@@ -135,7 +140,7 @@ def _records(
         shown = source.shown(str(_absolute(path)))
         if not (own := next((failure for failure in failures if failure.place.startswith(shown)), None)):
             unusable[path] = f"Found no {what} in {path}. `graphfnd ingest --help` lists the layouts."
-        elif goes_on or len(unread) == len(paths):
+        elif request.checks_every_file or len(unread) == len(paths):
             unusable[path] = f"Nothing in {path} could be loaded. {own.place}: {own.reason}."
     if unusable:
         raise UnusableFilesError(unusable)
@@ -155,49 +160,6 @@ def _unpacked(path: Path, source: Source, scratch: Path) -> Path:
     return folder
 
 
-def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
-    """Leave out a story whose id is taken by an unrelated one, with its labels and engagements."""
-    written = batch.stories.filter(pl.col("text").is_not_null())
-    stored = questions.stories(session, written["key"].unique())
-    texts = pl.concat([rows.select("key", "title", "text") for rows in (stored, written)]).drop_nulls("text")
-    rivals = texts.unique(["key", "text"], maintain_order=True).filter(pl.col("key").is_duplicated())
-    strangers = set()
-    for key, titles, versions in rivals.group_by("key").agg("title", "text").sort("key").rows():
-        same_title = titles[0] is not None and len(set(titles)) == 1
-        if not same_title and not all(_related(versions[0], other) for other in versions[1:]):
-            strangers.add(key)
-            source.reject(
-                f"story {bare_id(key)}",
-                "an unrelated story has this id; give it its own id, or load its table with --namespace NAME",
-            )
-    if not strangers:
-        return batch
-    known = ~pl.col("story").is_in(strangers)
-    return replace(
-        batch,
-        stories=batch.stories.filter(~pl.col("key").is_in(strangers)),
-        engagements=batch.engagements.filter(known),
-        verdicts=batch.verdicts.filter(known),
-    )
-
-
-def _with_one_spelling(session: Session, batch: Batch) -> Batch:
-    """`Health` and `health` are one domain, spelled as the graph has it or else as most rows do."""
-    counted = batch.stories["domain"].drop_nulls().value_counts().sort("count", "domain", descending=True)["domain"]
-    names = pl.concat([pl.Series(questions.domains(session), dtype=pl.String), counted]).to_frame("name")
-    spellings = names.with_columns(kept=pl.first("name").over(pl.col("name").str.normalize("NFKC").str.to_lowercase()))
-    return replace(batch, stories=batch.stories.with_columns(pl.col("domain").replace(dict(spellings.rows()))))
-
-
-def _related(one: str, other: str) -> bool:
-    """An edit, an extension or a cut keeps most of the shorter text's five-letter runs."""
-    runs = [
-        {text[start : start + 5] for start in range(max(1, len(text) - 4))}
-        for text in (one.casefold(), other.casefold())
-    ]
-    return len(runs[0] & runs[1]) >= 0.5 * min(map(len, runs))
-
-
 def _report(run: str, outcome: Outcome, source: Source, dry_run: bool) -> IngestReport:
     counts = {
         name: {
@@ -211,4 +173,12 @@ def _report(run: str, outcome: Outcome, source: Source, dry_run: bool) -> Ingest
         {"id": bare_id(conflict.story), "field": conflict.field, "outcome": conflict.outcome}
         for conflict in sorted(set(outcome.conflicts), key=lambda conflict: (conflict.field != "label", conflict.story))
     ]
-    return IngestReport(run, counts, conflicts, source.rejections, source.notes, dry_run)
+    corrections = [
+        {"id": bare_id(story), "field": field, "old": old, "new": new}
+        for story, field, old, new in sorted(outcome.corrections)
+    ]
+    if outcome.barred_users or outcome.barred_stories:
+        source.note(
+            f"Left out as forgotten: {len(outcome.barred_users):,} accounts, {len(outcome.barred_stories):,} stories."
+        )
+    return IngestReport(run, counts, conflicts, source.rejections, source.notes, dry_run, corrections=corrections)

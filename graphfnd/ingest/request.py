@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from graphfnd.settings import Job
+
 
 @dataclass(frozen=True)
 class Options:
@@ -17,6 +19,13 @@ class Options:
     encoding: str = "utf-8-sig"
     sheet: str | None = None
     without_labels: Sequence[str] = ()  # domains
+    replace: bool = False  # an unrelated story overwrites the one that has its id
+
+    @classmethod
+    def of(cls, job: Job) -> "Options":
+        return cls(
+            job.namespace, columns=job.columns, labels=job.labels, timezone=job.timezone, day_first=job.day_first
+        )
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,7 @@ class Request:
     images: Sequence[Path] = ()
     dry_run: bool = False
     checks_every_file: bool = False  # name all unusable files, instead of stopping at the first
+    turns: Mapping[Path, int] = field(default_factory=dict)  # a file with a later turn corrects one with an earlier
 
     @property
     def all_paths(self) -> list[Path]:

@@ -36,6 +36,7 @@ class Source:
         self.options = options
         self.known_stories = known_stories  # those in the graph and those read so far
         self.rejections: list[Rejection] = []
+        self.turn = 0  # of the file being read
         self.notes: list[str] = []
         self.archives: dict[Path, Path] = {}  # where it was unpacked → the archive
 

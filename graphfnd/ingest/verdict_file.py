@@ -2,51 +2,92 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from graphfnd.errors import InputError
 from graphfnd.ingest.readers.table import LABELS
 from graphfnd.ingest.request import Options
 from graphfnd.ingest.tables.cells import LINE
 from graphfnd.ingest.tables.table import ROUNDED, clean_id, open_table
-from graphfnd.records import UNSURE, WITHDRAWN, bare_id
+from graphfnd.progress import log
+from graphfnd.records import FAKE, REAL, UNSURE, WITHDRAWN, bare_id
+from graphfnd.settings import FILE_NAME
 from graphfnd.store.base import Session
-from graphfnd.store.questions import candidates
+from graphfnd.store.questions import candidates, stories
 
 _WORDS = LABELS | dict.fromkeys([UNSURE, "cannottell", "canttell", "?"], UNSURE) | {"undo": WITHDRAWN}
 
 
-def verdict_word(given: str, place: str = "") -> str:
-    if (word := _WORDS.get(re.sub(r"[\s_'’-]", "", given.lower()))) is None:
-        raise InputError(f"{place}{given[:40]!r} is not a label. Write fake, real or unsure.")
-    return word
+_BATCH_COLUMNS = {"text", "p_fake", "learning_value", "domain"}  # `select` wrote them
 
 
-def read_verdicts(session: Session, path: Path, namespace: str | None, encoding: str) -> tuple[dict[str, str], int]:
-    """The label for each story key, and how many rows have none yet."""
+class Judgement(NamedTuple):
+    label: str
+    rating: str | None = None
+    note: str | None = None
+    url: str | None = None
+
+
+def judgement(
+    ratings: Mapping[str, str],
+    label: str | None,
+    rating: str | None,
+    note: str | None,
+    url: str | None,
+    place: str = "",
+) -> Judgement:
+    """`ratings` gives the desk's own words their labels. One of those may stand in the label's place."""
+    own = {_plain(word): meant for word, meant in ratings.items()}
+    if label and _plain(label) in own and _plain(label) not in (FAKE, REAL, UNSURE):
+        label, rating = own[_plain(label)], rating or label
+    meant = own.get(_plain(rating or "")) if rating else None
+    if (word := _WORDS.get(_plain(label)) if label else meant) is None:
+        raise InputError(
+            f"{place}{(label or rating or '')[:40]!r} is not a label. Write fake, real or unsure, "
+            f"or say which it means under [ratings] in {FILE_NAME}."
+        )
+    if meant not in (None, word):
+        raise InputError(f"{place}The rating {rating!r} means {meant}, not {word}. Correct one of them.")
+    if url and not url.lower().startswith(("http://", "https://")):
+        raise InputError(f"{place}{url[:60]!r} is not a web address. Give the check's, starting with https://.")
+    return Judgement(word, rating or None, note or None, url or None)
+
+
+def _plain(word: str) -> str:
+    return re.sub(r"[\s_'’-]", "", word.lower())
+
+
+def read_verdicts(
+    session: Session, path: Path, namespace: str | None, encoding: str, ratings: Mapping[str, str]
+) -> tuple[dict[str, Judgement], int]:
+    """The judgement of each story key, and how many rows have none yet."""
 
     def refuse(place: str, reason: str) -> None:
         raise InputError(f"{place}: {reason}. Nothing was recorded.")
 
     if not path.is_file():
         raise InputError(f"There is no file {path}. For a single story, give its id and then the label.")
-    with open_table(
-        path, ["id", "label", "key", "namespace"], ["id", "label"], Options(encoding=encoding), refuse
-    ) as table:
-        rows = [
-            row
-            for part in table.parts()
-            for row in part.select(LINE, clean_id("id"), "label", "key", "namespace").rows()
-        ]
-    filled = [row for row in rows if row[2] is not None]
+    columns = ["label", "key", "namespace", "rating", "note", "check_url", "url"]
+    with open_table(path, ["id", *columns], ["id"], Options(encoding=encoding), refuse) as table:
+        rows = [row for part in table.parts() for row in part.select(LINE, clean_id("id"), *columns).rows()]
+    if not {"label", "rating"} & table.found:
+        raise InputError(f"{path} has no column called label or rating. Rename one.")
+    if ignored := [name for name in table.ignored if name not in _BATCH_COLUMNS]:
+        log.warning(
+            f"Note: {path}: ignored the columns {', '.join(ignored[:20])}. A verdict keeps rating, note and check_url."
+        )
+    filled = [row for row in rows if row[2] or row[5]]
     keys_by_id = defaultdict(list)
     for key in candidates(
         session, "story", [name for row in filled for name in (row[1], bare_id(row[3] or "")) if name]
     )["key"]:
         keys_by_id[bare_id(key)].append(key)
 
-    given: dict[str, str] = {}
-    for line, id, label, own_key, own_namespace in filled:
+    own_urls = dict(stories(session, [key for keys in keys_by_id.values() for key in keys]).select("key", "url").rows())
+    given: dict[str, Judgement] = {}
+    for line, id, label, own_key, own_namespace, rating, note, check_url, url in filled:
         place = table.place(line)
         if own_key and _could_become(bare_id(own_key), id or ""):
             own_namespace, _, id = own_key.partition(":")
@@ -62,8 +103,10 @@ def read_verdicts(session: Session, path: Path, namespace: str | None, encoding:
             )
         if len(keys) > 1:
             refuse(place, f"the id {id!r} is in several namespaces; add --namespace")
-        word = verdict_word(label, f"{place}: ")
-        if given.setdefault(keys[0], word) != word:
+        # In a batch or a report, `url` is the story's own.
+        check_url = check_url or (None if own_key or url == own_urls.get(keys[0]) else url)
+        judged = judgement(ratings, label, rating, note, check_url, f"{place}: ")
+        if given.setdefault(keys[0], judged).label != judged.label:
             refuse(place, f"an earlier row gives {id} another label; remove one of them")
     return given, len(rows) - len(filled)
 

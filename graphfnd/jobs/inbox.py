@@ -4,6 +4,7 @@ import hashlib
 import os
 import time
 from contextlib import suppress
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import psutil
@@ -13,27 +14,25 @@ from graphfnd.files import write_text
 from graphfnd.ingest.request import Options, Request
 from graphfnd.ingest.source import is_hidden
 from graphfnd.results import IngestReport
-from graphfnd.settings import Job
+from graphfnd.settings import DONE, FAILED, Job
 from graphfnd.store.runs import Run
 from graphfnd.workflows import loading
 from graphfnd.workspace import Workspace
 
-DONE, FAILED = "done", "failed"
-
 _UNDER_WAY = (".part", ".tmp", ".crdownload", ".filepart", "~")
 _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp")  # The tables refer to them.
+_ONE_DELIVERY_SECONDS = 2
 _NAME_BYTES = 200  # of a file system's 255, which the run's name and ".reason.txt" share
 
 
 def empty(space: Workspace, job: Job, run: Run) -> IngestReport | None:
     (inbox := space.folder / (job.inbox or "")).mkdir(parents=True, exist_ok=True)
-    options = Options(
-        job.namespace, columns=job.columns, labels=job.labels, timezone=job.timezone, day_first=job.day_first
-    )
     files = _settled(inbox, job.settle_seconds, space.folder / (job.reports or DONE), run)
     while files:
         try:
-            report = loading.ingest(space, Request("table", list(files), options, checks_every_file=True))
+            report = loading.ingest(
+                space, Request("table", list(files), Options.of(job), checks_every_file=True, turns=_turns(files))
+            )
         except UnusableFilesError as refusal:
             for path, reason in refusal.reasons.items():
                 del files[path]
@@ -69,6 +68,14 @@ def _settled(inbox: Path, seconds: float, reports: Path, run: Run) -> dict[Path,
     }
 
 
+def _turns(files: dict[Path, tuple[float, int]]) -> dict[Path, int]:
+    """Files written within moments of each other are one delivery, and do not correct each other."""
+    times = [modified for modified, _ in files.values()]
+    return dict(
+        zip(files, accumulate((b - a > _ONE_DELIVERY_SECONDS for a, b in pairwise(times)), initial=0), strict=True)
+    )
+
+
 def _is_left_alone(name: str) -> bool:
     return is_hidden(name) or name.startswith("~$") or name.lower().endswith(_UNDER_WAY + _PICTURES)
 
@@ -98,5 +105,7 @@ def _move(path: Path, inbox: Path, folder: str, run: Run, reason: str | None = N
         if reason:
             write_text(target.with_name(f"{target.name}.reason.txt"), f"{reason}\n")
         path.rename(target)
+        with suppress(PermissionError):
+            os.utime(target)  # Pruning counts from now.
     except OSError as error:
         run.errors.append(f"{path.relative_to(inbox)} could not be moved to {folder}/: {error.strerror}.")

@@ -5,7 +5,7 @@ from graphfnd.jobs import inbox, report, webhook
 from graphfnd.results import JobReport
 from graphfnd.settings import FILE_NAME, check_job_name
 from graphfnd.store import questions, runs
-from graphfnd.workflows import scoring, training
+from graphfnd.workflows import leftovers, scoring, training
 from graphfnd.workspace import Workspace
 
 
@@ -15,7 +15,8 @@ def run_job(space: Workspace, name: str) -> JobReport:
         require_known(f"job in {space.folder / FILE_NAME} called", name, space.settings.jobs)
         job, retraining = space.settings.jobs[name], None
         ingested = inbox.empty(space, job, run) if job.inbox else None
-        if job.retrain_after and space.models.current_name():
+        leftovers.scrub_inbox(space, job)
+        if job.retrain_after and space.models.current():
             try:
                 retraining = training.retrain_if_better(space, job.retrain_after)
             except (InputError, ModelError) as error:
@@ -26,4 +27,5 @@ def run_job(space: Workspace, name: str) -> JobReport:
         written = report.write(space, job, run, listed, model) if job.reports else None
         if job.webhook:
             webhook.alert(space.store, job.webhook, run, listed)
+        leftovers.prune(space, {})
     return JobReport(run.key, run.status, run.counts, run.errors, model.name, ingested, retraining, written)

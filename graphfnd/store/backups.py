@@ -2,13 +2,12 @@
 
 import io
 import json
-import shutil
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 import polars as pl
@@ -16,17 +15,19 @@ import polars as pl
 from graphfnd import settings
 from graphfnd.errors import InputError, first_line
 from graphfnd.files import replacing
+from graphfnd.place import IMAGES, MODELS, Place
 from graphfnd.progress import track
 from graphfnd.records import conform
 from graphfnd.store import migration, tables
-from graphfnd.store.base import Store
+from graphfnd.store.base import Session, Store
+from graphfnd.store.outcome import Outcome
 
 FORMAT_VERSION = 2
 
-_FOLDERS = ("models", "images")
+_SETTINGS = f"files/{settings.FILE_NAME}"
 
 
-def write(store: Store, project: Path, path: Path) -> dict[str, int]:
+def write(store: Store, place: Place, settings_file: Path, path: Path) -> dict[str, int]:
     if path.exists() and not _is_backup(path):
         raise InputError(f"{path} exists and is not a backup, so it was left alone. Name another file.")
     counts = Counter[str]()
@@ -38,15 +39,11 @@ def write(store: Store, project: Path, path: Path) -> dict[str, int]:
                 rows.write_parquet(content := io.BytesIO())
                 archive.writestr(parts[-1][1], content.getbuffer())
                 counts[table] += rows.height
-        # The pointer to the current model goes first, so the model it names is sure to be listed.
-        files = [project / "models/current.json", project / settings.FILE_NAME]
-        for file in (
-            *files,
-            *(file for folder in _FOLDERS for file in (project / folder).rglob("*") if file not in files),
-        ):
-            name = file.relative_to(project)
-            if file.is_file() and not any(part.startswith(".") for part in name.parts):
-                archive.write(file, f"files/{name.as_posix()}")
+        # After the tables, so that every model and picture they name is there.
+        for name in track(place.names(), "Backing up", "files"):
+            archive.writestr(f"files/{name}", place.read(name))
+        if settings_file.exists():
+            archive.write(settings_file, _SETTINGS)
         archive.writestr("manifest.json", json.dumps({"format": "graphfnd", "version": FORMAT_VERSION, "parts": parts}))
     return dict(counts)
 
@@ -55,37 +52,32 @@ def write(store: Store, project: Path, path: Path) -> dict[str, int]:
 class Backup:
     archive: zipfile.ZipFile
     parts: list[tuple[str, str]]  # table and member
-    files: list[str]
+    files: list[str]  # the models and pictures
     version: int
+    counts: Counter[str] = field(default_factory=Counter)  # the rows loaded
 
-    def restore(self, store: Store, project: Path) -> dict[str, int]:
-        counts, by_people = Counter[str](), []
+    @property
+    def settings(self) -> str | None:
+        return self.archive.read(_SETTINGS).decode(errors="replace") if _SETTINGS in self.archive.namelist() else None
 
+    def read(self, name: str) -> bytes:
+        return self.archive.read(f"files/{name}")
+
+    def load(self, session: Session) -> Outcome:
         def read() -> Iterator[tuple[str, pl.DataFrame]]:
             for table, member in track(self.parts, "Restoring", "tables"):
                 rows = conform(pl.read_parquet(self.archive.read(member)), tables.TABLES[table])
-                counts[table] += rows.height
-                if table == "verdicts":
-                    by_people.append(rows.filter(pl.col("by").is_not_null()))
-                    rows = rows.filter(pl.col("by").is_null())
+                self.counts[table] += rows.height
                 yield table, rows
 
-        with store.writing(sum(self.archive.getinfo(member).file_size for _, member in self.parts)) as session:
-            tables.load(session, read())
-            if self.version == 1:
-                migration.from_format_1(session)
-        for rows in by_people:
-            store.add_verdicts(rows)
-        for name in reversed(self.files):
-            # The settings could point the project at another server, so they wait to be looked at.
-            target = project / (f"restored-{name}" if name == settings.FILE_NAME else name)
-            with (
-                replacing(target) as draft,
-                self.archive.open(f"files/{name}") as content,
-                draft.open("wb") as file,
-            ):
-                shutil.copyfileobj(content, file)
-        return dict(counts)
+        outcome = tables.load(session, read())
+        if self.version == 1:
+            migration.from_format_1(session)
+        return outcome
+
+
+def finish(session: Session) -> None:
+    session.write("write/restoring", kind=None)
 
 
 @contextmanager
@@ -110,8 +102,9 @@ def opened(path: Path) -> Iterator[Backup]:
                 if not pl.read_parquet_schema(archive.read(member)).items() <= tables.TABLES[table].items():
                     raise ValueError(f"{member} has other columns")
             files = [name.removeprefix("files/") for name in archive.namelist() if name.startswith("files/")]
+            files = [name for name in files if name != settings.FILE_NAME]
             for parts in (PureWindowsPath(name).parts for name in files):
-                if parts != (settings.FILE_NAME,) and (len(parts) < 2 or parts[0] not in _FOLDERS or ".." in parts):
+                if len(parts) < 2 or parts[0] not in (MODELS, IMAGES) or ".." in parts:
                     raise ValueError("it holds a file that belongs outside the project")
         except (
             ValueError,
@@ -123,26 +116,6 @@ def opened(path: Path) -> Iterator[Backup]:
         ) as error:
             raise InputError(f"{path} is damaged ({first_line(error)}). Use another copy.") from None
         yield Backup(archive, manifest["parts"], files, manifest["version"])
-
-
-def is_empty(store: Store, project: Path) -> bool:
-    """People's verdicts alone do not count. They are what outlives a lost engine file, and a restore keeps them."""
-    with store.reading() as session:
-        has_content = (
-            session.read("read/coverage")
-            .select(pl.sum_horizontal("with_text", "with_image", "engagements").sum())
-            .item()
-        )
-        has_records = any(session.read(name).height for name in ("read/runs", "read/any-user", "read/forgotten"))
-        # Models beside a graph that verdicts alone have rebuilt are that project's own.
-        has_models = any((project / "models").glob("*/model.json")) and not session.read("read/story-count").item()
-    return not (has_content or has_records or has_models)
-
-
-def clear(store: Store, project: Path) -> None:
-    store.clear()
-    for folder in _FOLDERS:
-        shutil.rmtree(project / folder, ignore_errors=True)
 
 
 def _is_backup(path: Path) -> bool:

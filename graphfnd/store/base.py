@@ -1,9 +1,9 @@
 """What the rest of graphfnd may ask of a graph database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -61,9 +61,26 @@ class Session(ABC):
     def write(self, name: str, /, **parameters: Any) -> None:
         self.execute(queries.load(name).text, parameters)
 
-    def script(self, name: str) -> None:
+    def write_each(self, name: str, keys: Sequence[str] | pl.Series) -> None:
+        """Run a statement that takes `$keys`."""
+        for start in range(0, len(keys), size := self.keys_per_query(name)):
+            self.write(name, keys=list(keys[start : start + size]))
+
+    def script(self, name: str, /, **parameters: Any) -> None:
         for statement in queries.statements(name):
-            self.execute(statement, {})
+            self.execute(statement, {key: value for key, value in parameters.items() if f"${key}" in statement})
+
+    def tombstones(self) -> set[str]:
+        """What is kept of forgotten accounts and stories, to recognise them."""
+        return set(self.read("read/forgotten")["key"])
+
+    def bar(self, tombstones: Iterable[str]) -> None:
+        """These outlive a restore, and the loss of the engine's file."""
+        new = set(tombstones) - set(self.read("read/forgotten")["key"])
+        self.load("add-forgotten", pl.DataFrame({"key": sorted(new)}, {"key": pl.String}))
+
+    def state(self, name: Literal["restoring", "place"]) -> str | None:
+        return next(iter(self.read("read/state")[name]), None)
 
     def revision(self) -> float:
         """When the last finished change to stories, users or engagements began. It only ever grows."""
@@ -75,6 +92,9 @@ class Session(ABC):
 
 
 class Store(ABC):
+    is_shared = False  # whether other machines may use it
+    is_restoring = False
+
     @abstractmethod
     def exists(self) -> bool: ...
 
@@ -106,14 +126,36 @@ class Store(ABC):
         """A reading session during which no ingest changes the graph."""
 
     @abstractmethod
-    def clear(self) -> None:
-        """Delete everything, verdicts included."""
+    def refilling(self, kind: str) -> AbstractContextManager[Session]:
+        """An empty graph that takes this one's place, marked as an unfinished restore of this kind."""
+
+    @contextmanager
+    def restoring(self) -> Iterator[None]:
+        """Be the one process that may open a graph whose restore is unfinished."""
+        self.is_restoring = True
+        try:
+            with self.exclusive("restore"):
+                yield
+        finally:
+            self.is_restoring = False
+
+    def rewrite_journal(self, edit: Callable[[pl.DataFrame], pl.DataFrame]) -> None:  # noqa: B027
+        """Change the copy of people's verdicts that an engine keeps outside its graph, if it keeps one."""
 
     def compact(self) -> None:  # noqa: B027 (a server looks after its own files)
         """Leave no trace of deleted data in the engine's files."""
 
     def close(self) -> None:  # noqa: B027 (only a server has anything to close)
         """Let go of open connections."""
+
+    def _version(self, session: Session, place: str) -> int | None:
+        """None for an empty database. One that cannot be used as it stands is refused."""
+        if (marker := session.read("read/marker")).is_empty():
+            return None
+        version = check_version(marker["version"].item(), place)
+        if version == SCHEMA_VERSION and not self.is_restoring and session.state("restoring"):
+            raise StoreError(f"{place} is being restored, or its restore was cut short. If so, run `restore` again.")
+        return version
 
 
 def check_version(found: int, place: str, latest: int = SCHEMA_VERSION) -> int:

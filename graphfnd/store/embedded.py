@@ -1,28 +1,27 @@
-"""The embedded engine, ladybug, with guards for its known faults.
+"""The embedded engine's file: opening, locking and replacing it.
 
 The file is opened for each session under a lock of our own, because the engine lets a second
 process read in the middle of a write, and because its handles do not survive a fork.
 """
 
-import re
+import os
 import shutil
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+import sqlite3
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import filelock
 import ladybug
 import polars as pl
-import psutil
 
-from graphfnd.errors import BusyError, InputError, StoreError, first_line
+from graphfnd.errors import BusyError, StoreError, first_line
 from graphfnd.files import replacing
 from graphfnd.progress import log, track
-from graphfnd.scratch import Part, pile
-from graphfnd.store import guard, migration, queries, recovery, tables, verdicts
-from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
+from graphfnd.scratch import pile, scratch_folder
+from graphfnd.store import migration, recovery, tables, verdicts
+from graphfnd.store.base import SCHEMA_VERSION, Session, Store
+from graphfnd.store.embedded_session import EmbeddedSession, memory_limits
 from graphfnd.store.journal import Journal
 
 _SILENT_WAIT = 3  # seconds
@@ -31,78 +30,13 @@ _CAUSES = {
     "buffer pool is full": "This needs over half of the machine's memory. Use a larger machine, or Neo4j.",
 }
 _LARGE_LOAD = 16 << 20  # bytes
-# What COPY takes of the buffer pool, with room to spare.
-_POOL_BYTES_PER_ROW, _POOL_BYTES_PER_BYTE = 250, 2
-
-
-class EmbeddedSession(Session):
-    def __init__(self, connection: ladybug.Connection, journal: Journal) -> None:
-        self._connection = connection
-        self._journal = journal
-
-    def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
-        # A node's id is a number in Neo4j, and here a table and an offset.
-        return self._rows(re.sub(r"\bid\(\w+\)", r"offset(\g<0>)", query.text), parameters)
-
-    def keys_per_query(self, name: str) -> int:
-        return 5_000 if name == "read/shares" else 2_000_000
-
-    def fetch_untrusted(self, text: str, parameters: Mapping[str, Any], seconds: float) -> pl.DataFrame:
-        guard.check(text, parameters)
-        if guard.sorts_midway(text):
-            # The optimiser drops a sort that an aggregate follows, and LIMIT then keeps the wrong rows.
-            self.execute("CALL enable_plan_optimizer=false", {})
-        self._connection.set_query_timeout(max(1, round(seconds * 1000)))
-        try:
-            return guard.plain(self._rows(text, parameters))
-        except RuntimeError as error:
-            if "Interrupted" in str(error):
-                raise guard.too_slow(seconds) from None
-            raise InputError(f"The query failed: {first_line(error)}") from None
-
-    def execute(self, text: str, parameters: Mapping[str, Any]) -> None:
-        self._connection.execute(text, dict(parameters))
-
-    def load(self, name: str, rows: pl.DataFrame) -> None:
-        if rows.height:
-            self.write(f"write/ladybug/{name}", rows=rows.to_arrow())
-
-    def load_parts(self, name: str, parts: Sequence[Part]) -> None:
-        """A COPY rewrites most of what an edge table already holds, so each takes as much as fits in memory."""
-        pool, groups = _memory_limits()["buffer_pool_size"], list[list[str]]()
-        room = 0
-        for part in parts:
-            cost = _POOL_BYTES_PER_ROW * part.rows + _POOL_BYTES_PER_BYTE * part.size
-            if cost > room:
-                groups.append([])
-                room = pool
-            groups[-1].append(part.file.as_posix().replace("'", "\\'"))
-            room -= cost
-        for files in groups:
-            # The engine takes no file name as a parameter.
-            listed = ", ".join(f"'{file}'" for file in files)
-            self.execute(queries.load(f"write/ladybug/{name}").text.replace("$rows", f"[{listed}]"), {})
-
-    def pending_verdicts(self) -> pl.DataFrame | None:
-        last = self._journal.last_key()
-        if last is None or self.read_each("read/verdict-keys", [last]).height:
-            return None
-        entries = self._journal.read()
-        return entries.join(self.read_each("read/verdict-keys", entries["key"]), on="key", how="anti")
-
-    def _rows(self, text: str, parameters: Mapping[str, Any]) -> pl.DataFrame:
-        # Not `query_as_arrow`: it is faster, but turns nulls into other values.
-        result = self._connection.execute(text, dict(parameters))
-        assert isinstance(result, ladybug.QueryResult)
-        with result:
-            return pl.DataFrame(result.get_as_arrow(200_000))
 
 
 class EmbeddedStore(Store):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._file = folder / "graph.lbug"
-        self._journal = Journal(folder / "verdicts.jsonl")
+        self._journal = Journal(folder)
 
     def exists(self) -> bool:
         return self._file.exists() or self._journal.last_key() is not None
@@ -125,6 +59,12 @@ class EmbeddedStore(Store):
                             yield session
                             return
             may_catch_up = False
+            if self._is_read_only:
+                if needs_repair:
+                    with self._copy() as copy, copy.reading() as session:
+                        yield session
+                    return
+                continue
             # New verdicts move into the graph only if nobody else is in it; until then, reads add them.
             with suppress(BusyError), self._writing(wait=needs_repair):
                 pass
@@ -161,6 +101,8 @@ class EmbeddedStore(Store):
         file.unlink(missing_ok=True)
 
     def is_present(self, name: str) -> bool:
+        if self._is_read_only:
+            return (self._folder / f"locks/present-{name}.lock").exists()
         try:
             # It outwaits another look like this one.
             with filelock.FileLock(file := self._lock_file(f"present-{name}"), timeout=0.05):
@@ -178,10 +120,17 @@ class EmbeddedStore(Store):
     def steady(self) -> AbstractContextManager[Session]:
         return self.reading()
 
-    def clear(self) -> None:
+    @contextmanager
+    def refilling(self, kind: str) -> Iterator[Session]:
         with self._turn("write"):
-            self._file.unlink(missing_ok=True)
-            self._journal.path.unlink(missing_ok=True)
+            self._clear_up()
+            with self._replacement() as session:
+                session.write("write/restoring", kind=kind)
+                yield session
+
+    def rewrite_journal(self, edit: Callable[[pl.DataFrame], pl.DataFrame]) -> None:
+        with filelock.FileLock(self._lock_file("verdicts")):
+            self._journal.rewrite(edit(self._journal.read()))
 
     def compact(self) -> None:
         """The engine leaves deleted values in its pages, so the graph is copied into a new file."""
@@ -223,12 +172,16 @@ class EmbeddedStore(Store):
             with _transaction(session):
                 session.script("migrations/ladybug-2")
                 migration.from_format_1(session)
-        if (pending := session.pending_verdicts()) is not None:
+        if not self.is_restoring and (pending := session.pending_verdicts()) is not None:
             with _transaction(session):
                 verdicts.apply(session, pending)
 
     @contextmanager
     def _turn(self, mode: str, wait: bool = True) -> Iterator[None]:
+        if self._is_read_only and mode == "read":
+            with _looking_on(self._folder / "locks/graph.lock"):
+                yield
+            return
         with closing(filelock.ReadWriteLock(self._lock_file("graph"), is_singleton=False)) as lock:
             acquire = lock.acquire_read if mode == "read" else lock.acquire_write
             try:
@@ -243,7 +196,7 @@ class EmbeddedStore(Store):
     @contextmanager
     def _open(self, path: Path | str, read_only: bool = False) -> Iterator[EmbeddedSession]:
         try:
-            database = ladybug.Database(path, read_only=read_only, **_memory_limits())
+            database = ladybug.Database(path, read_only=read_only, **memory_limits())
         except RuntimeError as error:
             raise StoreError(
                 f"Cannot open {self._file}: {first_line(error)} If it is damaged, move it away, then restore "
@@ -256,21 +209,51 @@ class EmbeddedStore(Store):
                 cause = next((cause for sign, cause in _CAUSES.items() if sign in str(error)), first_line(error))
                 raise StoreError(f"The graph in {self._folder} failed. {cause}") from error
 
-    def _make_whole(self) -> None:
+    def _clear_up(self) -> None:
         for abandoned in self._folder.glob(f".*-{self._file.name}*"):
             abandoned.unlink()
-        if not recovery.recover(self._file, **_memory_limits()):
+        if not recovery.recover(self._file, **memory_limits()):
             raise StoreError(f"Cannot finish an interrupted write to {self._file}. Free some space and try again.")
+
+    def _make_whole(self) -> None:
+        self._clear_up()
         if not self._file.exists():
             with self._replacement():
                 pass
 
     def _is_outdated(self, session: Session) -> bool:
-        return check_version(session.read("read/marker")["version"].item(), str(self._file)) < SCHEMA_VERSION
+        return self._version(session, str(self._file)) != SCHEMA_VERSION
+
+    @property
+    def _is_read_only(self) -> bool:
+        return self._folder.exists() and not os.access(self._folder, os.W_OK)
+
+    @contextmanager
+    def _copy(self) -> Iterator["EmbeddedStore"]:
+        """To be repaired or migrated in the place of a graph that may not be written."""
+        with scratch_folder() as folder:
+            with self._turn("read"):
+                for file in (self._file, *recovery.leftovers(self._file), *self._journal.files):
+                    with suppress(FileNotFoundError):
+                        shutil.copyfile(file, folder / file.name)
+            yield EmbeddedStore(folder)
 
     def _lock_file(self, name: str) -> Path:
+        if self._is_read_only:
+            raise StoreError(f"The project in {self._folder} is read-only. Check its permissions, or work on a copy.")
         (self._folder / "locks").mkdir(parents=True, exist_ok=True)
         return self._folder / "locks" / f"{name}.lock"
+
+
+@contextmanager
+def _looking_on(lock: Path) -> Iterator[None]:
+    """Share the lock without writing to it. It is an SQLite database, which its writer holds exclusively."""
+    if not lock.exists():
+        yield
+        return
+    with closing(sqlite3.connect(f"{lock.as_uri()}?mode=ro", timeout=86_400, uri=True)) as database:
+        database.executescript("BEGIN; SELECT count(*) FROM sqlite_master;")
+        yield
 
 
 @contextmanager
@@ -285,12 +268,3 @@ def _transaction(session: Session) -> Iterator[None]:
 def _create_schema(session: Session) -> None:
     session.script("schema/ladybug")
     session.write("write/marker", version=SCHEMA_VERSION)
-
-
-def _memory_limits() -> dict[str, Any]:
-    """The engine reserves 8 TB of addresses and 80% of the memory unless told otherwise."""
-    addresses, pool = 1 << 40, psutil.virtual_memory().total // 2
-    if sys.platform == "linux" and (limit := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        addresses = 1 << (limit // 4).bit_length() - 1
-        pool = min(pool, addresses)
-    return {"max_db_size": addresses, "buffer_pool_size": pool}

@@ -48,6 +48,23 @@ def described(session: Session, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.join(content, on="key", maintain_order="left")
 
 
+def corrections(session: Session, key: str | None = None) -> pl.DataFrame:
+    """records.CORRECTIONS, oldest first."""
+    return session.read("read/corrections") if key is None else session.read_each("read/corrections-of", [key])
+
+
+def pictures(session: Session) -> pl.DataFrame:
+    """Each `story` and `image`, with those that a correction replaced."""
+    former = corrections(session).filter(field="image").select("story", image="old")
+    return pl.concat([stories(session).select(story="key", image="image").drop_nulls(), former])
+
+
+def is_empty(session: Session) -> bool:
+    """People's verdicts alone do not count. They are what outlives a lost engine file."""
+    content = session.read("read/coverage").select(pl.sum_horizontal("with_text", "with_image", "engagements").sum())
+    return not (content.item() or session.read("read/any-user").height)
+
+
 def account(session: Session, key: str, task: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Its profile, and its engagements, latest first."""
     history = session.read("analysis/user-history", user=key).drop("label")
@@ -82,5 +99,9 @@ def resolve(session: Session, what: str, id: str, namespace: str | None = None) 
 
 
 def candidates(session: Session, what: str, ids: Sequence[str], namespace: str | None = None) -> pl.DataFrame:
-    namespaces = [namespace] if namespace else session.read(f"read/{what}-namespaces")["namespace"].to_list()
-    return session.read_each(f"read/{what}-keys", [f"{space}:{id}" for space in namespaces for id in set(ids)])
+    spaces = [namespace] if namespace else namespaces(session, what)
+    return session.read_each(f"read/{what}-keys", [f"{space}:{id}" for space in spaces for id in set(ids)])
+
+
+def namespaces(session: Session, what: str) -> list[str]:
+    return session.read(f"read/{what}-namespaces")["namespace"].to_list()

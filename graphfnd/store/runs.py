@@ -15,7 +15,7 @@ from graphfnd.errors import GraphfndError, first_line
 from graphfnd.records import INT, SCORES, TEXT, conform
 from graphfnd.store.base import Session, Store
 
-COUNTS = ("files", "news", "engagements", "rejected", "conflicts", "scored", "quiet", "alerts")
+COUNTS = ("files", "news", "engagements", "rejected", "conflicts", "corrections", "scored", "quiet", "alerts")
 _DETAILS = pl.Struct(dict.fromkeys(COUNTS, INT) | dict.fromkeys(("source", "errors"), pl.List(TEXT)))
 
 
@@ -28,7 +28,7 @@ def stamp() -> str:
 class Run:
     """Made when the work starts."""
 
-    kind: str  # ingest, detect or job
+    kind: str  # ingest, detect, job or forget
     name: str | None = None
     key: str = field(default_factory=stamp)
     started_at: float = field(default_factory=time.time)
@@ -93,6 +93,14 @@ def add_scores(session: Session, scores: pl.DataFrame) -> None:
     scores = conform(scores, SCORES)
     session.load("add-scores", scores)
     session.load("set-scores", scores.unique("story", keep="last"))
+
+
+def prune_scores(session: Session, before: float, dry_run: bool) -> int:
+    """Each story keeps its latest. Returns how many others there were."""
+    count = session.read("read/old-scores", before=before).item()
+    while not dry_run and session.read("read/old-scores", before=before).item():
+        session.write("write/drop-old-scores", before=before)
+    return count
 
 
 def sent_alerts(session: Session) -> set[str]:

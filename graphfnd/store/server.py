@@ -13,8 +13,8 @@ from neo4j import exceptions
 
 from graphfnd.errors import BusyError, InputError, StoreError, first_line
 from graphfnd.progress import log, track
-from graphfnd.store import guard, merge, migration, queries, verdicts
-from graphfnd.store.base import SCHEMA_VERSION, Session, Store, check_version
+from graphfnd.store import guard, migration, queries, verdicts
+from graphfnd.store.base import SCHEMA_VERSION, Session, Store
 
 _ROWS_PER_TRANSACTION = 5_000  # The server is slower on larger ones.
 _KEYS_PER_QUERY = 20_000
@@ -95,6 +95,8 @@ class ServerSession(Session):
 class ServerStore(Store):
     """The user, password and database come from NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE."""
 
+    is_shared = True
+
     def __init__(self, uri: str, on_write: Callable[[], None]) -> None:
         if "@" in uri:
             raise InputError("Leave the user and password out of the Neo4j address; set NEO4J_PASSWORD.")
@@ -117,12 +119,12 @@ class ServerStore(Store):
 
     def exists(self) -> bool:
         with self._connection(neo4j.READ_ACCESS) as connection:
-            return self._version(ServerSession(connection)) is not None
+            return self._own_version(ServerSession(connection)) is not None
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
         with self._connection(neo4j.READ_ACCESS) as connection:
-            if self._version(session := ServerSession(connection)) not in (None, SCHEMA_VERSION):
+            if self._own_version(session := ServerSession(connection)) not in (None, SCHEMA_VERSION):
                 self._prepare("writing")
             yield session
 
@@ -161,10 +163,12 @@ class ServerStore(Store):
     def steady(self) -> AbstractContextManager[Session]:
         return self.writing()
 
-    def clear(self) -> None:
+    @contextmanager
+    def refilling(self, kind: str) -> Iterator[Session]:
         with self.writing() as session:
+            session.write("write/restoring", kind=kind)
             session.script("write/neo4j/clear")
-            merge.touch(session)
+            yield session
 
     def close(self) -> None:
         self._driver.close()
@@ -187,7 +191,7 @@ class ServerStore(Store):
 
     def _prepare(self, lock: str) -> None:
         with self._connection() as connection:
-            if (version := self._version(session := ServerSession(connection))) != SCHEMA_VERSION:
+            if (version := self._own_version(session := ServerSession(connection))) != SCHEMA_VERSION:
                 session.script("schema/neo4j")
                 if version:
                     migration.from_format_1(session)
@@ -195,17 +199,14 @@ class ServerStore(Store):
             session.write("write/neo4j/lock", name=lock)
         self._on_write()
 
-    def _version(self, session: Session) -> int | None:
-        """None for an empty database."""
+    def _own_version(self, session: Session) -> int | None:
         has_data = session.read("read/any-node").height
-        if (marker := session.read("read/marker")).height:
-            return check_version(marker["version"].item(), f"The database at {self._uri}")
-        if has_data:
+        if (version := self._version(session, f"The database at {self._uri}")) is None and has_data:
             raise StoreError(
                 f"The Neo4j database at {self._uri} holds data that is not graphfnd's, and was left "
                 "untouched. Use an empty server, or name an empty database in NEO4J_DATABASE."
             )
-        return None
+        return version
 
     @contextmanager
     def _connection(self, mode: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:

@@ -6,9 +6,11 @@ from itertools import groupby
 import polars as pl
 
 from graphfnd.records import (
+    CORRECTIONS,
     ENGAGEMENTS,
     FLOAT,
     FOLLOWS,
+    MODELS,
     RUNS,
     SCORES,
     STORIES,
@@ -22,7 +24,8 @@ from graphfnd.records import (
 )
 from graphfnd.store import runs, verdicts
 from graphfnd.store.base import Session
-from graphfnd.store.merge import Outcome, merge
+from graphfnd.store.merge import merge
+from graphfnd.store.outcome import Outcome
 
 # In an order in which they can be loaded.
 TABLES: dict[str, Schema] = {
@@ -36,6 +39,9 @@ TABLES: dict[str, Schema] = {
     "runs": RUNS,
     "scores": SCORES,
     "alerts": {"key": TEXT},
+    "corrections": CORRECTIONS,
+    "aliases": {"name": TEXT, "domain": TEXT},
+    "models": MODELS,
 }
 _ROWS_PER_PART = 1_000_000
 
@@ -43,7 +49,7 @@ _ROWS_PER_PART = 1_000_000
 def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
     """Each table in one or more parts of bounded size."""
     stories = session.read("read/stories").sort("key")
-    yield "forgotten", session.read("read/forgotten")
+    yield "forgotten", pl.DataFrame({"key": sorted(session.tombstones())}, TABLES["forgotten"])
     yield "stories", conform(stories, STORIES)
     users, profiles = session.read("read/user-nodes"), session.read("read/profiles")
     for start in range(0, users.height or 1, _ROWS_PER_PART):
@@ -62,16 +68,23 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
     yield "runs", session.read("read/runs")
     yield "scores", conform(session.read("read/scores"), SCORES)
     yield "alerts", session.read("read/alerts")
+    yield "corrections", session.read("read/corrections")
+    yield "aliases", session.read("read/aliases")
+    yield "models", session.read("read/models", which="all")
 
 
-def load(session: Session, parts: Iterable[tuple[str, pl.DataFrame]]) -> None:
-    """What `dump` gave, into an empty graph."""
+def load(session: Session, parts: Iterable[tuple[str, pl.DataFrame]]) -> Outcome:
+    """What `dump` gave, into an empty graph, less what has been forgotten since."""
+    outcome = Outcome()
     for is_merged, run in groupby(parts, lambda part: hasattr(Batch(), part[0])):
         if is_merged:
-            merge(session, (Batch(**{table: rows}) for table, rows in run), Outcome())
+            merge(session, (Batch(**{table: rows}) for table, rows in run), outcome)
             continue
         for table, rows in run:
-            if table == "scores":
-                runs.add_scores(session, rows)
+            if table == "forgotten":
+                session.bar(session.tombstones().union(rows["key"]))
+            elif table == "scores":
+                runs.add_scores(session, rows.filter(~pl.col("story").is_in(outcome.barred_stories)))
             else:
                 session.load("set-arrivals" if table == "arrivals" else f"add-{table}", rows)
+    return outcome

@@ -10,9 +10,9 @@ from graphfnd.store import nodes
 from graphfnd.store.base import Session
 
 
-def read(session: Session, stories: Sequence[str] | pl.Series | None = None) -> pl.DataFrame:
+def read(session: Session, stories: Sequence[str] | pl.Series | None = None, with_pending: bool = True) -> pl.DataFrame:
     stored = session.read("read/verdicts") if stories is None else session.read_each("read/verdicts-of", stories)
-    if (pending := session.pending_verdicts()) is None:
+    if not with_pending or (pending := session.pending_verdicts()) is None:
         return stored
     wanted = pending if stories is None else pending.filter(pl.col("story").is_in(list(stories)))
     return pl.concat([stored, wanted])
@@ -45,8 +45,9 @@ def standing(verdicts: pl.DataFrame, task: str = DEFAULT_TASK, as_of: float = ma
     return pl.concat([from_people, from_sets.join(from_people, on="story", how="anti")])
 
 
-def apply(session: Session, verdicts: pl.DataFrame) -> None:
-    """Add the verdicts that are new, and bring `News.label` up to date for their stories."""
+def apply(session: Session, verdicts: pl.DataFrame, dropped: Sequence[str] = ()) -> None:
+    """Add the verdicts that are new, remove those of their stories' with the keys `dropped`, and bring `News.label`
+    up to date."""
     stories = verdicts["story"].unique()
     noted = session.read_each("read/labels-of", stories)
     # After the loss of the engine's file, a verdict comes back before its story does.
@@ -54,6 +55,7 @@ def apply(session: Session, verdicts: pl.DataFrame) -> None:
     stored = session.read_each("read/verdicts-of", stories)
     new = verdicts.unique("key").join(stored, on="key", how="anti")
     session.load("add-verdicts", new)
-    now = standing(pl.concat([stored, new])).select("label", key="story")
+    session.write_each("write/drop-verdicts", dropped)
+    now = standing(pl.concat([stored.filter(~pl.col("key").is_in(dropped)), new])).select("label", key="story")
     now = stories.to_frame("key").join(now, on="key", how="left")
     session.load("set-labels", now.join(noted, on=["key", "label"], how="anti", nulls_equal=True))

@@ -8,10 +8,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from graphfnd.workflows import (  # fmt: skip
+    from graphfnd.workflows import (
         asking,
+        erasing,
         keeping,
         labelling,
+        leftovers,
         loading,
         measuring,
         reviewing,
@@ -20,7 +22,19 @@ if TYPE_CHECKING:
         training,
     )
 
-__all__ = ["asking", "keeping", "labelling", "loading", "measuring", "reviewing", "scoring", "selecting", "training"]
+__all__ = [
+    "asking",
+    "erasing",
+    "keeping",
+    "labelling",
+    "leftovers",
+    "loading",
+    "measuring",
+    "reviewing",
+    "scoring",
+    "selecting",
+    "training",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

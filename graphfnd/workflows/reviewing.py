@@ -9,6 +9,7 @@ from graphfnd.analysis import pictures
 from graphfnd.errors import require_known
 from graphfnd.files import write_text
 from graphfnd.graph import Graph
+from graphfnd.place import IMAGES
 from graphfnd.records import FAKE, REAL, UNSURE, key_parts, moment
 from graphfnd.results import Account, Story, Triage
 from graphfnd.store import questions, verdicts
@@ -25,8 +26,7 @@ def triage(
     space: Workspace, search: str, domain: str | None, status: str, since: str | None, until: str | None, page: slice
 ) -> Triage:
     require_known("status", status, STATUSES)
-    viewpoint = space.models.viewpoint()
-    with space.store.reading() as session:
+    with space.viewing() as (session, viewpoint):
         found = questions.statuses(session, viewpoint, words=search.strip().lower()).filter(
             {"all": pl.lit(True), "unchecked": pl.col("unchecked")}.get(status, pl.col("label") == status),
             not domain or pl.col("domain") == domain,
@@ -43,12 +43,12 @@ def triage(
 
 
 def story(space: Workspace, id: str, namespace: str | None, drawings: bool) -> Story:
-    task = space.models.viewpoint().task
-    with space.store.reading() as session:
+    with space.viewing() as (session, viewpoint):
         key = questions.resolve(session, "story", id, namespace)
         shown = cast(Story, questions.stories(session, [key]).row(0, named=True))
         given = verdicts.read(session, [key]).sort("at", descending=True, nulls_last=True)
-    shown["label"] = next(iter(verdicts.standing(given, task)["label"]), None)
+        shown["corrections"] = questions.corrections(session, key).drop("key", "story").reverse().to_dicts()
+    shown["label"] = next(iter(verdicts.standing(given, viewpoint.task)["label"]), None)
     shown["verdicts"] = given.drop("key", "story", "added_at").to_dicts()
     graph = space.graph_around([key])
     own = graph.engagements.filter(story=int(graph.rows_of([key])[0]))
@@ -61,17 +61,17 @@ def story(space: Workspace, id: str, namespace: str | None, drawings: bool) -> S
     return shown
 
 
-def picture(space: Workspace, id: str, namespace: str | None = None) -> Path | None:
-    """The file of the story's picture."""
+def picture(space: Workspace, id: str, namespace: str | None = None) -> tuple[bytes, str] | None:
+    """The story's picture, and its format."""
     with space.store.reading() as session:
         name = questions.stories(session, [questions.resolve(session, "story", id, namespace)])["image"].item()
-    return path if name and (path := space.images_folder / Path(name).name).is_file() else None
+    file = f"{IMAGES}/{Path(name or '').name}"
+    return (space.place.read(file), Path(name).suffix[1:]) if name and space.place.has(file) else None
 
 
 def account(space: Workspace, id: str, namespace: str | None) -> Account:
-    task = space.models.viewpoint().task
-    with space.store.reading() as session:
-        profile, history = questions.account(session, questions.resolve(session, "user", id, namespace), task)
+    with space.viewing() as (session, viewpoint):
+        profile, history = questions.account(session, questions.resolve(session, "user", id, namespace), viewpoint.task)
     tallies = {label: (pl.col("label") == label).sum() for label in (FAKE, REAL)}
     record = history.unique("story").group_by("domain").agg(stories=pl.len(), **tallies).sort("domain")
     latest = history.head(_HISTORY_SHOWN).with_columns(*key_parts("story")).drop("story")
@@ -91,6 +91,7 @@ def draw(space: Workspace, id: str | None, path: Path | None, namespace: str | N
 
 
 def _network(space: Workspace, graph: Graph, key: str) -> str:
-    task = space.models.viewpoint().task
-    with space.store.reading() as session:
-        return pictures.sharer_network(graph.labelled_by(verdicts.labels(session, task)), int(graph.rows_of([key])[0]))
+    with space.viewing() as (session, viewpoint):
+        return pictures.sharer_network(
+            graph.labelled_by(verdicts.labels(session, viewpoint.task)), int(graph.rows_of([key])[0])
+        )

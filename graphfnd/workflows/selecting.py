@@ -20,8 +20,7 @@ _BATCH_CHARACTERS = 2000
 
 def worth_asking(space: Workspace, keys: Sequence[str] | None = None) -> set[str]:
     """The unchecked stories, less those whose data already answers the question."""
-    viewpoint = space.models.viewpoint()
-    with space.store.reading() as session:
+    with space.viewing() as (session, viewpoint):
         return set(questions.statuses(session, viewpoint, keys).filter("unchecked", pl.col("label").is_null())["key"])
 
 

@@ -20,6 +20,8 @@ from graphfnd.evaluate.splits import copy_groups, split_off
 from graphfnd.records import FAKE, REAL, to_pandas
 from graphfnd.results import TrainReport
 from graphfnd.store import runs, verdicts
+from graphfnd.store.tombstones import barred
+from graphfnd.workflows.erasing import scrub_models
 from graphfnd.workspace import Workspace
 
 
@@ -101,4 +103,10 @@ def _fit(space: Workspace, recipe: Recipe, held_back: Sequence[str] = ()) -> Sav
         notes=notes,
         held_out=graph.keys_of(held_out),
     )
-    return space.models.save(f"{runs.stamp()}-{recipe.detector}", card, detector)
+    space.models.save(name := f"{runs.stamp()}-{recipe.detector}", card, detector)
+    with space.store.reading() as session:  # Something may have been forgotten since the graph was read.
+        tombstones = session.tombstones()
+    scrub_models(
+        space, [name], barred("user", graph.users["key"], tombstones), barred("story", graph.stories["key"], tombstones)
+    )
+    return space.models.get(name)

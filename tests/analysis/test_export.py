@@ -80,9 +80,25 @@ def test_pseudonyms_keep_the_structure_and_nothing_that_names_an_account(project
     everything = "".join(path.read_text() for path in (tmp_path / "first").iterdir())
     assert not [
         trace
-        for trace in ("twitter", "user1", "Made up", "made-up", str(layouts.BIG), "reviewer-name")
+        for trace in ("twitter", "politifact9", "user1", "Made up", "made-up", str(layouts.BIG), "reviewer-name")
         if trace in everything
     ]
     assert not set(first["user"]) & set(exported("second")["user"])
     monkeypatch.setenv("GRAPHFND_PSEUDONYM_KEY", "a shared secret")
     assert exported("third").equals(exported("fourth"))
+
+
+@pytest.mark.parametrize("form", ["csv", "graphml"])
+def test_a_pseudonymised_export_holds_no_id_or_address(project, tmp_path, form):
+    post = "552783238415265793"
+    traces = ["t.co/Ab1", "pic.twitter.com/xyz", "www.site.example", "ann@mail.example", "ann_k", "u/bo_r", post]
+    text = f"RT @ann_k: 看http://t.co/Ab1这里 pic.twitter.com/xyz www.site.example ann@mail.example u/bo_r {post} ends"
+    load(project, [{"id": post, "text": text, "label": "fake"}], [{"news_id": post, "user_id": "7", "post_id": post}])
+    load(project, [{"id": post, "text": f"{text}!"}])
+    project.label(post, "real", note="ann_k admits it", url="https://t.co/Ab1", rating="accurate")
+    project.export(tmp_path / "out/graph", form, pseudonymise=True)
+    everything = "".join(path.read_text("utf-8") for path in (tmp_path / "out").rglob("*") if path.is_file())
+    assert not [trace for trace in traces if trace in everything] and "这里" in everything and "ends" in everything
+    if form == "csv":
+        keys = (pl.read_csv(tmp_path / f"out/graph/{name}.csv") for name in ("stories", "engagements", "verdicts"))
+        assert len({*next(keys)["key"], *next(keys)["story"], *next(keys)["story"]}) == 1

@@ -36,7 +36,7 @@ def test_it_learns_and_its_scores_reach_the_graph(either, model):
         cypher="MATCH (r:Run)-[s:SCORED]->(n:News) RETURN n.id AS id, s.p_fake AS p, r.model AS model"
     )
     assert dict(zip(stored.id, stored.p, strict=True)) == dict(zip(found.id, found.p_fake, strict=True))
-    assert set(stored.model) == {workspace_of(either).models.current_name()}
+    assert set(stored.model) == {workspace_of(either).models.get().name}
 
 
 def test_a_seed_gives_the_same_scores(project, model):

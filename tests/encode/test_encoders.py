@@ -15,6 +15,7 @@ from graphfnd.encode.ngrams import character_counts, word_counts
 from graphfnd.encode.pretrained import TextModel
 from graphfnd.encode.sentences import first_sentences
 from graphfnd.errors import ModelError
+from graphfnd.place import Place
 from tests.helpers import picture, sample, write
 
 
@@ -32,21 +33,21 @@ def test_each_distinct_text_is_encoded_once(encoder, tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPHFND_CACHE", str(tmp_path))
     seen, encode = [], transformer.encode
     monkeypatch.setattr(transformer, "encode", lambda texts, *rest: seen.extend(texts) or encode(texts, *rest))
-    first = Encoders(tmp_path).texts(["b", "a", "b"], TextModel(encoder, 64))
-    second = Encoders(tmp_path).texts(["a", "c"], TextModel(encoder, 64))
-    Encoders(tmp_path).texts(["a"], TextModel(encoder, 32))
+    first = Encoders(Place(str(tmp_path))).texts(["b", "a", "b"], TextModel(encoder, 64))
+    second = Encoders(Place(str(tmp_path))).texts(["a", "c"], TextModel(encoder, 64))
+    Encoders(Place(str(tmp_path))).texts(["a"], TextModel(encoder, 32))
     assert seen == ["a", "b", "c", "a"] and (first[1] == second[0]).all()
 
 
 def test_a_missing_encoder_is_explained(tmp_path):
     with pytest.raises(ModelError, match="--encoder"):
-        Encoders(tmp_path).texts(["a"], TextModel(str(tmp_path), 64))
+        Encoders(Place(str(tmp_path))).texts(["a"], TextModel(str(tmp_path), 64))
 
 
 def test_picture_vectors_agree_with_torchvision_and_a_corrupt_file_counts_as_missing(tmp_path, caplog):
-    pixels = torch.tensor(resnet.read_pixels(picture(tmp_path / "good.jpeg"))) / 255
-    write(tmp_path / "bad.jpeg", b"not a picture")
-    vectors = Encoders(tmp_path).pictures(["good.jpeg", None, "bad.jpeg"])
+    pixels = torch.tensor(resnet.read_pixels(picture(tmp_path / "images/good.jpeg"))) / 255
+    write(tmp_path / "images/bad.jpeg", b"not a picture")
+    vectors = Encoders(Place(str(tmp_path))).pictures(["good.jpeg", None, "bad.jpeg"])
     plain = resnet.pretrained()(
         ((pixels - torch.tensor(resnet.MEAN)) / torch.tensor(resnet.DEVIATION)).permute(2, 0, 1)[None]
     )

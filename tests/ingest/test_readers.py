@@ -130,7 +130,7 @@ def test_pictures_come_from_a_table_or_by_name_and_a_corrupt_one_is_reported(pro
         tmp_path / "listed/pictures.csv", f"tweet_id,image\n{BIG}\t,images/000001.jpg\n99,images/000001.jpg\n"
     )
     project.ingest("pheme", layouts.pheme_nine(tmp_path / "data"), images=table)
-    assert picture_of(project, str(BIG)).read_bytes() == first.read_bytes()
+    assert picture_of(project, str(BIG)) == first.read_bytes()
     report = project.ingest("pheme", images=write(tmp_path / "named/20.jpg", first.read_bytes()[:700]).parent)
     assert "20.jpg" in report.rejected[0].place and picture_of(project, "20") is None
     project.ingest("pheme", images=picture(tmp_path / "named/20.jpg", seed=1).parent)

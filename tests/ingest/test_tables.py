@@ -134,7 +134,7 @@ def test_an_unrelated_story_with_a_taken_id_is_kept_out_with_its_engagements(pro
     assert "--namespace" in load(project, *other).rejected[0].reason
     assert not engagements(project) and stories(project)["1"]["label"] is None
     edited = load(project, [{"id": "1", "text": "The harbour bridge is closed for urgent repairs", "label": "real"}])
-    assert not edited.rejected and edited.conflicts and stories(project)["1"]["label"] == "real"
+    assert not edited.rejected and edited.corrections and stories(project)["1"]["label"] == "real"
 
 
 def test_engagements_without_post_ids_merge_on_user_kind_and_time(project):

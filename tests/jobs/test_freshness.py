@@ -27,7 +27,7 @@ def test_a_new_model_wakes_no_quiet_story(either, receiver):
 
 @pytest.mark.parametrize(
     "moment",
-    ["graphfnd.store.merge:_plan_users", "graphfnd.store.base:Session.load_parts", "graphfnd.store.merge:touch"],
+    ["graphfnd.store.merge:_plan_follows", "graphfnd.store.nodes:user_rows", "graphfnd.store.merge:touch"],
 )
 def test_a_killed_ingest_shows_and_leaves_no_wrong_score(either, tmp_path, moment):
     news, shares = sample()

@@ -38,7 +38,7 @@ def test_a_job_ingests_scores_only_what_changed_and_reports(either, cli):
     new = ranked.filter(id="new").row(0, named=True)
     assert (new["run"], new["model"], new["headline"]) == (
         run["run"],
-        workspace_of(project).models.current_name(),
+        workspace_of(project).models.get().name,
         "'=<script>",
     )
     assert new["p_fake"] == pytest.approx(project.detect().set_index("id").p_fake["new"], abs=1e-5)
@@ -86,7 +86,7 @@ def test_a_story_alerts_once_and_a_failed_alert_is_retried_with_its_key(either, 
 @pytest.mark.parametrize("is_better", [True, False])
 def test_a_retrained_model_becomes_current_only_if_no_worse(project, is_better):
     project, truth = trained(project, JOB + "retrain_after = 100\n", unlabelled=pl.int_range(pl.len()) >= 24)
-    first, opposite = workspace_of(project).models.current_name(), {"fake": "real", "real": "fake"}
+    first, opposite = workspace_of(project).models.get().name, {"fake": "real", "real": "fake"}
     if not is_better:
         spoiled = sample()[0][124:].select("id", pl.col("label").replace(opposite))
         with days_ago(1):  # Before the model, so they do not count as new.
@@ -96,7 +96,7 @@ def test_a_retrained_model_becomes_current_only_if_no_worse(project, is_better):
     assert project.run_job("daily").retraining is None
     project.label(write(project.folder / "all.csv", "id,label\n" + "".join(verdicts)))
     assert "50 held-back verdicts" in project.run_job("daily").retraining
-    assert (workspace_of(project).models.current_name() != first) == is_better
+    assert (workspace_of(project).models.get().name != first) == is_better
     assert project.run_job("daily").retraining is None
     if is_better:
         assert project.rollback() == first

@@ -5,7 +5,7 @@ import pytest
 
 from graphfnd.errors import InputError
 from graphfnd.store.tables import TABLES
-from tests.helpers import assert_refused, contents, load, load_sample, picture, picture_of, stories, write
+from tests.helpers import assert_refused, contents, die_in, load, load_sample, picture, picture_of, stories, write
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_a_project_moves_to_neo4j_and_back(full, neo4j, new_project, tmp_path):
         assert contents(moved, *TABLES) == contents(full, *TABLES)
         assert moved.triage(limit=500) == full.triage(limit=500)
         assert moved.explain("sample-231")["p_fake"] == pytest.approx(full.explain("sample-231")["p_fake"])
-        assert picture_of(moved, "shown").read_bytes() == (tmp_path / "a.jpg").read_bytes()
+        assert picture_of(moved, "shown") == (tmp_path / "a.jpg").read_bytes()
     assert "ann" in (back.folder / "verdicts.jsonl").read_text()
 
 
@@ -66,5 +66,43 @@ def test_unusable_backups_are_refused_before_anything_is_removed(project, tmp_pa
 
 
 def test_a_backup_does_not_overwrite_another_file(project, cli, tmp_path):
+    load(project, [{"id": "mine", "text": "Words"}])
     assert_refused(cli(project, "backup", write(tmp_path / "notes.txt", "mine")), "left alone")
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_an_empty_project_does_not_replace_a_good_backup(full, either, new_project, cli, tmp_path):
+    good = (tmp_path / "backup.zip").read_bytes()
+    assert_refused(cli(either, "backup", tmp_path / "backup.zip"), "is empty")
+    assert (tmp_path / "backup.zip").read_bytes() == good
+
+
+@pytest.mark.parametrize("moment", ["graphfnd.store.runs:add_scores", "graphfnd.store.backups:Backup.read"])
+def test_a_killed_restore_never_passes_for_a_whole_project(full, either, cli, tmp_path, moment):
+    load(either, [{"id": "mine", "text": "Words"}])
+    either.label("mine", "fake")
+    before = contents(either)
+    die_in(either, moment, f"project.restore('{tmp_path}/backup.zip', replace=True)")
+    if (result := cli(either, "stats")).exit_code:
+        assert_refused(result, "`restore` again")
+        assert_refused(cli(either, "backup", tmp_path / "backup.zip"), "`restore` again")
+    else:
+        assert contents(either) == before
+    assert cli(either, "restore", tmp_path / "backup.zip", *["--replace"] * (not result.exit_code)).exit_code == 0
+    assert contents(either) == contents(full) and either.detect().equals(full.detect())
+
+
+@pytest.mark.parametrize("needs_repair", [False, True])
+def test_a_read_only_project_gives_stats_and_a_backup(full, new_project, cli, tmp_path, monkeypatch, needs_repair):
+    full.label("sample-231", "real")  # It is still only in the journal.
+    if needs_repair:
+        write(full.folder / "graph.lbug.wal", "torn")
+    before = {path: path.read_bytes() for path in full.folder.rglob("*") if path.is_file()}
+    with monkeypatch.context() as patch:  # The tests may run as root, whom permissions do not stop.
+        patch.setattr("os.access", lambda path, *_, **__: not str(path).startswith(str(full.folder)))
+        assert "241" in cli(full, "stats").stdout
+        full.backup(tmp_path / "second.zip")
+        assert_refused(cli(full, "label", "sample-232", "real"), "read-only")
+    assert {path: path.read_bytes() for path in full.folder.rglob("*") if path.is_file()} == before
+    (copy := new_project()).restore(tmp_path / "second.zip")
+    assert contents(copy) == contents(full)

@@ -40,7 +40,7 @@ def test_loading_twice_changes_nothing(either):
     assert report.counts["engagements"]["skipped"] == len(sample()[1])
 
 
-def test_a_second_source_fills_gaps_and_overwrites_nothing(either):
+def test_a_second_source_fills_gaps_and_keeps_what_it_corrects(either):
     load(either, engagements=[{"news_id": "1", "user_id": "ann", "post_id": "p"}, {"news_id": "1", "user_id": "bo"}])
     load(either, [{"id": "1", "title": "First title"}])
     report = load(
@@ -52,9 +52,9 @@ def test_a_second_source_fills_gaps_and_overwrites_nothing(either):
         ],
     )
     story = stories(either)["1"]
-    assert (story["title"], story["text"], story["label"], story["domain"]) == ("First title", "Words", "fake", "d")
+    assert (story["title"], story["text"], story["label"], story["domain"]) == ("Second title", "Words", "fake", "d")
     assert [(row["text"], row["at"]) for row in engagements(either)] == [("Hm", 1_700_000_000), ("Oh", None)]
-    assert [conflict["field"] for conflict in report.conflicts] == ["title"]
+    assert report.corrections == [{"id": "1", "field": "title", "old": "First title", "new": "Second title"}]
     assert either.story("1")["first_at"] == 1_700_000_000
 
 
@@ -82,8 +82,7 @@ def test_any_text_comes_back_as_given(either, texts):
 
 
 def test_disagreeing_labels_leave_a_story_unlabelled(either):
-    load(either, [{"id": "1", "text": "Words", "label": "fake"}])
-    report = load(either, [{"id": "1", "label": "real"}])
+    report = load(either, [{"id": "1", "text": "Words", "label": "fake"}, {"id": "1", "label": "real"}])
     assert stories(either)["1"]["label"] is None
     assert report.conflicts[0]["field"] == "label"
 

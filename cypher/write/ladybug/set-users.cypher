@@ -7,4 +7,5 @@ SET u.name = name,
     u.following = following,
     u.posts = posts,
     u.verified = verified,
-    u.created_at = created_at
+    u.created_at = created_at,
+    u.profile_at = profile_at

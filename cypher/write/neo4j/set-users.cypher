@@ -7,4 +7,5 @@ SET u.name = $name[i],
     u.following = $following[i],
     u.posts = $posts[i],
     u.verified = $verified[i],
-    u.created_at = $created_at[i]
+    u.created_at = $created_at[i],
+    u.profile_at = $profile_at[i]

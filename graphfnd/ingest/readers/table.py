@@ -7,11 +7,11 @@ from pathlib import Path
 import polars as pl
 
 from graphfnd.errors import InputError, require_known
-from graphfnd.ingest.found import Record
+from graphfnd.ingest.found import ORIGIN, Record
 from graphfnd.ingest.request import Options
 from graphfnd.ingest.source import Folder, Source
 from graphfnd.ingest.tables.cells import LINE, SUFFIXES, Cells, plain_name
-from graphfnd.ingest.tables.table import Table, clean_id, open_table, optional
+from graphfnd.ingest.tables.table import Table, clean_id, open_table, optional, place
 from graphfnd.ingest.tables.times import Clock, zone
 from graphfnd.records import (
     DEFAULT_TASK,
@@ -43,7 +43,7 @@ def stories(folder: Folder, source: Source) -> Iterator[Record]:
     options = source.options
     labels = LABELS | _own_labels(options.labels)
     for path in _tables(folder):
-        if _holds_engagements(path, options):
+        if holds_engagements(path, options):
             yield from engagements(Folder(folder.path, [path.name], outright=True), source)
             continue
         with _opened(path, STORY_COLUMNS, ["id"], source) as table:
@@ -111,7 +111,7 @@ def check_options(options: Options) -> None:
         require_known("label", label.lower(), (FAKE, REAL))
 
 
-def _holds_engagements(path: Path, options: Options) -> bool:
+def holds_engagements(path: Path, options: Options) -> bool:
     """It names stories and accounts. If that is by the stories' own id column, it may be stories with their authors."""
 
     def found(wanted: Sequence[str], *required: str) -> set[str]:
@@ -170,11 +170,13 @@ def _story_batch(rows: pl.DataFrame, path: Path, source: Source) -> Batch:
     files = rows.filter(~is_address)["image"].unique()
     located = {name: str(path.parent / name.replace("\\", "/")) for name in files}
     rows = rows.with_columns(
+        turn=source.turn,
         key=f"{source.options.namespace or OWN_NAMESPACE}:" + clean_id("id"),
         domain=pl.col("domain").fill_null(pl.lit(source.options.domain, pl.String)),
         published_at="time",
         image=pl.col("image").replace_strict(located, default=None, return_dtype=pl.String),
         image_url=pl.when(is_address).then("image"),
     )
-    labels = rows.drop_nulls("verdict").select(story="key", label="verdict", task=pl.lit(DEFAULT_TASK))
-    return Batch(stories=conform(rows, STORIES), verdicts=labels)
+    rows = rows.with_columns(file=pl.lit(source.shown(place(path, ""))).str.strip_chars(), line=LINE)
+    labels = rows.drop_nulls("verdict").select(*ORIGIN, story="key", label="verdict", task=pl.lit(DEFAULT_TASK))
+    return Batch(stories=conform(rows, {**STORIES, **ORIGIN}), verdicts=labels)

@@ -26,7 +26,7 @@ class User(msgspec.Struct, frozen=True, gc=False):
     verified: bool | None = None
     created_at: str | None = None
 
-    def profile(self) -> Profile:
+    def profile(self, at: int | None = None) -> Profile:
         return Profile(
             f"{NAMESPACE}:{self.id}",
             self.screen_name,
@@ -36,6 +36,7 @@ class User(msgspec.Struct, frozen=True, gc=False):
             self.statuses_count,
             self.verified,
             seconds(self.created_at),
+            at,
         )
 
 
@@ -81,10 +82,10 @@ def seconds(text: str | None) -> int | None:
 def records(story: str, tweets: Iterable[tuple[Tweet, Post]]) -> Iterator[Record]:
     """The first copy of each tweet, and its author's profile."""
     posts: dict[int, Post] = {}
-    profiles: dict[User, None] = {}
+    profiles: dict[User, int] = {}
     for tweet, post in tweets:
         if tweet.id not in posts:
             posts[tweet.id] = post
-            profiles[tweet.user] = None
-    yield from (user.profile() for user in profiles)
+            profiles[tweet.user] = max(post.at or 0, profiles.get(tweet.user, 0))
+    yield from (user.profile(at or None) for user, at in profiles.items())
     yield Cascade.of(story, NAMESPACE, posts.values())

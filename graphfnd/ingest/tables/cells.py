@@ -51,6 +51,7 @@ class Cells:
         self.found: set[str] = set()
         self.ignored: list[str] = []
         self.raw_quotes = False
+        self.sheet = ""  # the one that was read
 
     def frames(self) -> Iterator[pl.DataFrame]:
         suffix = self.path.suffix.lower()
@@ -215,7 +216,8 @@ class Cells:
                 raise InputError(f"{self.path} has several sheets that fit ({', '.join(matches)}). Add --sheet NAME.")
             if not matches:
                 raise self._no_header(widest)
-            yield from self._below_header(*matches.popitem()[1])
+            self.sheet, found = matches.popitem()
+            yield from self._below_header(*found)
         finally:
             book.close()
 

@@ -61,7 +61,7 @@ class Table:
             )
 
 
-def place(path: Path, line: int) -> str:
+def place(path: Path, line: int | str) -> str:
     return f"{path}, {'row' if path.suffix.lower() in ('.xlsx', '.parquet') else 'line'} {line}"
 
 

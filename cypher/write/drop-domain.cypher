@@ -1,0 +1,2 @@
+// Remove a domain and its edges.
+MATCH (d:Domain {name: $name}) DETACH DELETE d

@@ -1,0 +1,2 @@
+// Add former names of domains.
+COPY Alias FROM $rows

@@ -1,0 +1,2 @@
+// Add the list of models.
+COPY Model FROM $rows

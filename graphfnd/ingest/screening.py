@@ -1,0 +1,108 @@
+"""What is settled before a batch is merged: which stories are strangers, which file is the later, and spellings."""
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from graphfnd.ingest.source import Source
+from graphfnd.records import CONTENT, STORIES, VERDICTS, Batch, bare_id
+from graphfnd.store import domains, questions
+from graphfnd.store.base import Session
+from graphfnd.store.outcome import Conflict, Outcome
+
+_WORDS = re.compile(r"[\u3040-\u9fff](?=([\u3040-\u9fff]))|([^\W\u3040-\u9fff]{4,5})[^\W\u3040-\u9fff]*")
+_LEAST_TITLE_WORDS, _LEAST_BODY_WORDS = 3, 5
+
+
+def screened(session: Session, batch: Batch, source: Source, outcome: Outcome) -> Batch:
+    batch = batch if source.options.replace else _without_strangers(session, batch, source)
+    stories, labels = _latest(batch, outcome) if batch.stories.height else (batch.stories, batch.verdicts)
+    counted = stories["domain"].drop_nulls().value_counts().sort("count", "domain", descending=True)["domain"]
+    stories = stories.with_columns(pl.col("domain").replace(domains.spelled(session, counted)))
+    return replace(batch, stories=stories.select(list(STORIES)), verdicts=labels.select(list(VERDICTS)))
+
+
+def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
+    """Leave out a story whose id is taken by an unrelated one, with its label. The stored story stands, or else the
+    first read. Nothing says which of the two an engagement in this load is with, so those are left out too."""
+    if batch.stories.is_empty():
+        return batch
+    # A public set's ids are sure, so its lists of titles need not resemble its articles.
+    written = batch.stories.filter(
+        pl.col("text").is_not_null() | (pl.col("title").is_not_null() & pl.col("line").is_not_null())
+    )
+    stored = questions.stories(session, written["key"].unique()).filter(pl.col("headline").is_not_null())
+    versions = pl.concat([stored.select("key", "title", "text"), written], how="diagonal").with_row_index("row")
+    first = versions.group_by("key").agg(pl.first("title", "text").name.prefix("first_"))
+    rivals = versions.join(first, on="key", maintain_order="left").filter(
+        pl.col("text").ne_missing(pl.col("first_text"))
+        | (pl.col("text").is_null() & (pl.col("title") != pl.col("first_title")))
+    )
+    pairs = rivals.select("title", "text", "first_title", "first_text", pl.col("line").is_not_null()).rows()
+    strangers = rivals.filter(pl.Series([not _is_same_story(*pair) for pair in pairs], dtype=pl.Boolean))
+    if strangers.is_empty():
+        return batch
+    shares = dict(batch.engagements["story"].value_counts().rows())
+    for key, file, line in strangers.select("key", "file", "line").unique(maintain_order=True).rows():
+        source.reject(
+            f"{file} {line}" if file else f"story {bare_id(key)}",
+            f"an unrelated story has the id {bare_id(key)}"
+            + (f", so the {shares[key]:,} engagements that name it were left out too" if key in shares else "")
+            + "; give it its own id, load its table with --namespace NAME, or overwrite the other with --replace",
+        )
+    origin = ["file", "line"]  # A public set has none, and all its rows for that story go.
+    return replace(
+        batch,
+        stories=batch.stories.join(strangers, on=["key", *origin], how="anti", nulls_equal=True),
+        engagements=batch.engagements.filter(~pl.col("story").is_in(strangers["key"].implode())),
+        verdicts=batch.verdicts
+        if batch.verdicts.is_empty()
+        else batch.verdicts.join(
+            strangers.select(*origin, story="key"), on=["story", *origin], how="anti", nulls_equal=True
+        ),
+    )
+
+
+def _is_same_story(
+    title: str | None, text: str | None, first_title: str | None, first_text: str | None, is_own: bool
+) -> bool:
+    if title is not None and title == first_title:
+        return True
+    if text and first_text:
+        # An edit, an extension or a cut keeps most of the shorter text's five-letter runs.
+        runs = [
+            {one[start : start + 5] for start in range(max(1, len(one) - 4))}
+            for one in map(str.casefold, (text, first_text))
+        ]
+        return len(runs[0] & runs[1]) >= 0.5 * min(map(len, runs))
+    # One is only a title. A fifth of its words should turn up in the other, if both have enough to tell.
+    bare, other = (title, (first_title, first_text)) if not text else (first_title, (title, text))
+    few, many = _stems(bare or ""), _stems(" ".join(filter(None, other)))
+    can_tell = len(few) >= _LEAST_TITLE_WORDS and len(many) >= (_LEAST_TITLE_WORDS if other[0] else _LEAST_BODY_WORDS)
+    return not (is_own and can_tell) or len(few & many) >= len(few) / 5
+
+
+def _stems(text: str) -> set[str]:
+    """The starts of the longer words, and pairs of Chinese or Japanese characters."""
+    return {found[2] or found[0] + found[1] for found in _WORDS.finditer(text.casefold())}
+
+
+def _latest(batch: Batch, outcome: Outcome) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Where files came one after another, a later one's value replaces an earlier one's."""
+    stories, labels, turn = batch.stories, batch.verdicts, pl.col("turn")
+    if stories["turn"].n_unique() == 1:
+        return stories, labels
+
+    def outdated(rows: pl.DataFrame, key: str, name: str) -> pl.Expr:
+        is_latest = turn == turn.filter(pl.col(name).is_not_null()).max().over(key)
+        differs = pl.col(name) != pl.col(name).filter(turn == turn.filter(pl.col(name).is_not_null()).max()).max().over(
+            key
+        )
+        for story in rows.filter(~is_latest, differs)[key].unique():
+            outcome.conflicts.append(Conflict(story, name, "two different values; the later file's was kept"))
+        return ~is_latest
+
+    for name in ("domain", *CONTENT):
+        stories = stories.with_columns(pl.when(~outdated(stories, "key", name)).then(name))
+    return stories, labels.filter(~outdated(labels, "story", "label")) if labels.height else labels

@@ -1,0 +1,112 @@
+"""Taking the rows about forgotten accounts and stories out of a table, in its own format. All else stays as it is."""
+
+import io
+import os
+import re
+import shutil
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+
+from graphfnd.errors import InputError
+from graphfnd.files import replacing
+from graphfnd.ingest import archives
+from graphfnd.ingest.readers.table import holds_engagements
+from graphfnd.ingest.request import Options
+from graphfnd.ingest.tables.cells import LINE, SUFFIXES, Cells
+from graphfnd.ingest.tables.table import clean_id
+from graphfnd.records import OWN_NAMESPACE
+from graphfnd.scratch import scratch_folder
+
+IsGone = Callable[[str, str], bool]  # given user or story, and a key
+
+_FIELD_ENDS = re.compile(r"""[,;|\t"'{}\[\]\r\n]""")
+_PACKINGS = {"zip": "zip", "tar": "tar", "gz": "gztar", "bz2": "bztar", "xz": "xztar"}
+
+
+def scrub(path: Path, options: Options, is_gone: IsGone) -> bool:
+    """Returns whether anything went. Where a row cannot be read, it goes if it holds a forgotten id anywhere."""
+    if archives.is_archive(path):
+        return _scrub_archive(path, options, is_gone)
+    namespace = options.namespace or OWN_NAMESPACE
+
+    @cache
+    def holds(what: str, id: str) -> bool:
+        return is_gone(what, f"{namespace}:{id}")
+
+    def is_mention(word: str) -> bool:
+        return holds("user", word) or holds("story", word)
+
+    ids = {"news_id": "story", "user_id": "user"} if holds_engagements(path, options) else {"id": "story"}
+    broken: set[int] = set()
+    cells, lines, doomed = (
+        Cells(path, list(ids), list(ids), options, lambda line, _: broken.add(line)),
+        set[int](),
+        set[int](),
+    )
+    try:
+        for rows in (part.select(LINE, *(clean_id(name).str.strip_chars() for name in ids)) for part in cells.frames()):
+            lines.update(rows[LINE])
+            for name, what in ids.items():
+                gone = [id for id in rows[name].drop_nulls().unique() if holds(what, id)]
+                doomed.update(rows.filter(pl.col(name).is_in(gone))[LINE])
+    except InputError:
+        return drop_mentions(path, is_mention)
+    if path.suffix.lower() in (".parquet", ".xlsx"):
+        return bool(doomed) and replace_content(path, _without_rows(path, cells.sheet, doomed))
+    kept, drops, is_broken = [], False, False
+    for number, line in enumerate(given := path.read_bytes().splitlines(keepends=True), 1):
+        if number in lines or number in broken:  # Otherwise it goes on from the line before.
+            drops, is_broken = number in doomed, number in broken
+        if not (drops or (is_broken and _mentions(line, is_mention))):
+            kept.append(line)
+    return len(kept) < len(given) and replace_content(path, b"".join(kept))
+
+
+def drop_mentions(path: Path, is_mention: Callable[[str], bool]) -> bool:
+    lines = path.read_bytes().splitlines(keepends=True)
+    kept = [line for line in lines if not _mentions(line, is_mention)]
+    return len(kept) < len(lines) and replace_content(path, b"".join(kept))
+
+
+def replace_content(path: Path, content: bytes) -> bool:
+    """It keeps its age, which pruning goes by."""
+    status = path.stat()
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+        os.utime(draft, (status.st_atime, status.st_mtime))
+    return True
+
+
+def _mentions(line: bytes, is_mention: Callable[[str], bool]) -> bool:
+    fields = _FIELD_ENDS.split(line.replace(b"\0", b"").decode(errors="replace"))
+    return any(is_mention(word.strip(" :")) for field in fields for word in (field, *field.split()))
+
+
+def _without_rows(path: Path, sheet: str, rows: set[int]) -> bytes:
+    content = io.BytesIO()
+    if path.suffix.lower() == ".parquet":
+        pl.read_parquet(path, glob=False).filter(~pl.int_range(1, pl.len() + 1).is_in(rows)).write_parquet(content)
+        return content.getvalue()
+    import openpyxl
+
+    book = openpyxl.load_workbook(path)
+    for cell in (cell for row in rows for cell in book[sheet][row]):
+        cell.value = None
+    book.save(content)
+    return content.getvalue()
+
+
+def _scrub_archive(path: Path, options: Options, is_gone: IsGone) -> bool:
+    with scratch_folder() as scratch:
+        try:
+            archives.unpack(path, unpacked := scratch / "unpacked", lambda *_: None)
+        except InputError:
+            return False
+        tables = [file for file in unpacked.rglob("*") if file.is_file() and file.name.lower().endswith(SUFFIXES)]
+        if not sum(scrub(file, options, is_gone) for file in tables):
+            return False
+        packing = next(name for ending, name in _PACKINGS.items() if path.name.lower().endswith(ending))
+        return replace_content(path, Path(shutil.make_archive(str(scratch / "packed"), packing, unpacked)).read_bytes())

@@ -1,0 +1,98 @@
+"""Queries and bulk loads on the embedded engine, ladybug, with guards for its known faults."""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import ladybug
+import polars as pl
+import psutil
+
+from graphfnd.errors import InputError, first_line
+from graphfnd.scratch import Part
+from graphfnd.store import guard, queries
+from graphfnd.store.base import Session
+from graphfnd.store.journal import Journal
+
+# What COPY takes of the buffer pool, with room to spare.
+_POOL_BYTES_PER_ROW, _POOL_BYTES_PER_BYTE = 250, 2
+
+
+class EmbeddedSession(Session):
+    def __init__(self, connection: ladybug.Connection, journal: Journal) -> None:
+        self._connection = connection
+        self._journal = journal
+
+    def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        # A node's id is a number in Neo4j, and here a table and an offset.
+        return self._rows(re.sub(r"\bid\(\w+\)", r"offset(\g<0>)", query.text), parameters)
+
+    def keys_per_query(self, name: str) -> int:
+        return 5_000 if name == "read/shares" else 2_000_000
+
+    def fetch_untrusted(self, text: str, parameters: Mapping[str, Any], seconds: float) -> pl.DataFrame:
+        guard.check(text, parameters)
+        if guard.sorts_midway(text):
+            # The optimiser drops a sort that an aggregate follows, and LIMIT then keeps the wrong rows.
+            self.execute("CALL enable_plan_optimizer=false", {})
+        self._connection.set_query_timeout(max(1, round(seconds * 1000)))
+        try:
+            return guard.plain(self._rows(text, parameters))
+        except RuntimeError as error:
+            if "Interrupted" in str(error):
+                raise guard.too_slow(seconds) from None
+            raise InputError(f"The query failed: {first_line(error)}") from None
+
+    def execute(self, text: str, parameters: Mapping[str, Any]) -> None:
+        self._connection.execute(text, dict(parameters))
+
+    def load(self, name: str, rows: pl.DataFrame) -> None:
+        if rows.height:
+            self.write(f"write/ladybug/{name}", rows=rows.to_arrow())
+
+    def load_parts(self, name: str, parts: Sequence[Part]) -> None:
+        """A COPY rewrites most of what an edge table already holds, so each takes as much as fits in memory."""
+        pool, groups = memory_limits()["buffer_pool_size"], list[list[str]]()
+        room = 0
+        for part in parts:
+            cost = _POOL_BYTES_PER_ROW * part.rows + _POOL_BYTES_PER_BYTE * part.size
+            if cost > room:
+                groups.append([])
+                room = pool
+            groups[-1].append(part.file.as_posix().replace("'", "\\'"))
+            room -= cost
+        for files in groups:
+            # The engine takes no file name as a parameter.
+            listed = ", ".join(f"'{file}'" for file in files)
+            self.execute(queries.load(f"write/ladybug/{name}").text.replace("$rows", f"[{listed}]"), {})
+
+    def pending_verdicts(self) -> pl.DataFrame | None:
+        last = self._journal.last_key()
+        if last is None or self.read_each("read/verdict-keys", [last]).height:
+            return None
+        entries = self._journal.read()
+        return entries.join(self.read_each("read/verdict-keys", entries["key"]), on="key", how="anti")
+
+    def tombstones(self) -> set[str]:
+        return super().tombstones() | self._journal.tombstones()
+
+    def bar(self, tombstones: Iterable[str]) -> None:
+        self._journal.bar(tombstones := set(tombstones))
+        super().bar(tombstones)
+
+    def _rows(self, text: str, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        # Not `query_as_arrow`: it is faster, but turns nulls into other values.
+        result = self._connection.execute(text, dict(parameters))
+        assert isinstance(result, ladybug.QueryResult)
+        with result:
+            return pl.DataFrame(result.get_as_arrow(200_000))
+
+
+def memory_limits() -> dict[str, Any]:
+    """The engine reserves 8 TB of addresses and 80% of the memory unless told otherwise."""
+    addresses, pool = 1 << 40, psutil.virtual_memory().total // 2
+    if sys.platform == "linux" and (limit := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) > 0:
+        addresses = 1 << (limit // 4).bit_length() - 1
+        pool = min(pool, addresses)
+    return {"max_db_size": addresses, "buffer_pool_size": pool}

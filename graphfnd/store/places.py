@@ -1,0 +1,75 @@
+"""Which place holds a project's models and pictures. A graph that machines share records it for them all."""
+
+import json
+import socket
+import uuid
+from pathlib import Path
+
+from graphfnd.errors import InputError, StoreError
+from graphfnd.place import Place
+from graphfnd.store.base import Session, Store
+
+# It tells the place from another machine's folder with the same path.
+_TAG = "place.id"
+
+
+def find(store: Store, folder: Path) -> Place:
+    """A shared graph that has no place yet takes this folder."""
+    own = Place(str(folder))
+    if not store.is_shared:
+        return own
+    with store.reading() as session:
+        recorded = session.state("place")
+    if recorded is None:
+        with store.writing() as session:
+            recorded = session.state("place") or _record(session, own)
+    address, host, tag = (json.loads(recorded)[name] for name in ("address", "host", "tag"))
+    cause = ""
+    for place in (Place(address), own):  # The folder may have moved, or be mounted elsewhere here.
+        try:
+            if _tag(place) == tag:
+                if place != own and not any((folder / name).exists() for name in (_TAG, "graph.lbug")):
+                    own.move_to(place)  # What this folder held before it joined the team.
+                return place
+        except StoreError as error:
+            cause = cause or f" ({error})"
+    fix = (
+        "Check this machine's credentials for it."
+        if "://" in address
+        else f"Share that folder of {host} under the same path, or run `graphfnd share ADDRESS` there."
+    )
+    raise StoreError(f"The project's models and pictures are in {address}, which cannot be reached here{cause}. {fix}")
+
+
+def claim(session: Session, folder: Path) -> None:
+    if session.state("place") is None:
+        _record(session, Place(str(folder)))
+
+
+def move(store: Store, old: Place, new: Place) -> int:
+    """Copy, record, and only then remove, so that a crash loses nothing. Returns how many files moved."""
+    if not store.is_shared:
+        raise InputError("An embedded graph is for one machine. Restore a backup into Neo4j first.")
+    with store.writing() as session:
+        if (tag := _tag(new)) and tag == _tag(old):
+            _record(session, new)
+            return 0
+        if tag:
+            raise InputError(f"{new.address} already holds another project's files. Name an empty place.")
+        names = old.copy_to(new)
+        _record(session, new)
+    old.move_to(new)  # With whatever was saved meanwhile.
+    old.remove(_TAG)
+    return len(names)
+
+
+def _tag(place: Place) -> str | None:
+    return place.read(_TAG).decode() if place.has(_TAG) else None
+
+
+def _record(session: Session, place: Place) -> str:
+    if (tag := _tag(place)) is None:
+        place.write(_TAG, (tag := uuid.uuid4().hex).encode())
+    recorded = json.dumps({"address": place.address, "host": socket.gethostname(), "tag": tag})
+    session.write("write/place", place=recorded)
+    return recorded
