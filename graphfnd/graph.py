@@ -21,6 +21,8 @@ T = TypeVar("T")
 UNLABELLED = -1
 NO_DOMAIN = ""
 
+_STRAY_SECONDS = 30 * 86_400
+
 
 def fingerprints(texts: Iterable[str]) -> Array:
     """A 64-bit hash of each text, the same on every machine and in every release."""
@@ -172,7 +174,7 @@ class Graph:
 
     def as_of(self, time: float) -> "Graph":
         """Without the engagements after `time`. One with no time counts from its story's start."""
-        if not (self.engagements["at"] > time).any() and not (self.started_at > time).any():
+        if not (self.engagements["at"] > time).any() and not (self.stories["published_at"] > time).any():
             return self
         start = pl.lit(self.started_at).gather(pl.col("story"))
         return self.keeping(pl.col("at").fill_null(start).le(time).fill_null(True))
@@ -185,9 +187,20 @@ class Graph:
         return replace(self, engagements=self.engagements.filter(condition))
 
     @shared
+    def is_stray(self) -> pl.Series:
+        """For each engagement, whether it is from long before its story. If most are, the story's date is at fault."""
+        is_early = pl.col("at") < pl.lit(self.stories["published_at"]).gather(pl.col("story")) - _STRAY_SECONDS
+        early = self.engagements.select("story", early=is_early)
+        if not early["early"].any():
+            return early["early"].fill_null(False)
+        return (
+            early.select(pl.col("early") & (pl.col("early").mean().over("story") <= 0.5)).to_series().fill_null(False)
+        )
+
+    @shared
     def started_at(self) -> pl.Series:
-        """When each story was first engaged with or, failing that, published. For splits, never a feature."""
-        first = self.engagements.group_by("story").agg(pl.col("at").min())
+        """When each story was first engaged with, strays aside, or else published. For splits, never a feature."""
+        first = self.engagements.select("story", "at").filter(~self.is_stray).group_by("story").agg(pl.col("at").min())
         rows = self.stories.select("published_at").with_row_index("story")
         joined = rows.join(first, on="story", how="left", maintain_order="left")
         return joined["at"].fill_null(joined["published_at"])

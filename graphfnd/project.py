@@ -43,7 +43,8 @@ class Project:
         """Load folders, files or archives of `fakenewsnet`, `pheme`, `weibo` or `table` data.
 
         `without_labels` lists domains to load unlabelled. For tables, the other `options` are `namespace`,
-        `user_namespace`, `domain`, `columns`, `labels`, `timezone`, `day_first`, `encoding`, `sheet` and `replace`.
+        `user_namespace`, `domain`, `columns`, `labels`, `file_labels`, `header`, `offsets`, `timezone`, `day_first`,
+        `encoding`, `sheet` and `replace`.
         """
         from graphfnd.ingest.request import Options, Request
 

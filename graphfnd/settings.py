@@ -32,6 +32,9 @@ class Job(Struct, frozen=True, forbid_unknown_fields=True):
     namespace: str | None = None
     columns: dict[str, str] = {}
     labels: dict[str, str] = {}
+    file_labels: dict[str, str] = {}
+    header: bool = True
+    offsets: str | None = None
     day_first: bool | None = None
     reports: str | None = "reports"
     report_days: Annotated[float, Meta(gt=0)] = 7

@@ -98,8 +98,34 @@ def weibo(**options: Any) -> None:
 
 @ingest.command()
 @click.option("--engagements", metavar="FILE", multiple=True, help="A table of who engaged with which story.")
-@click.option("--column", "columns", multiple=True, callback=pairs, metavar="OURS=YOURS", help="Map a column's name.")
-@click.option("--label", "labels", multiple=True, callback=pairs, metavar="YOURS=fake|real", help="Map a label.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    callback=pairs,
+    metavar="OURS=YOURS",
+    help="Map a column: a name, a position, or a nested field as in data.text.",
+)
+@click.option(
+    "--label",
+    "labels",
+    multiple=True,
+    callback=pairs,
+    metavar="YOURS=OURS",
+    help="Map a label to fake, real, unsure or nothing.",
+)
+@click.option(
+    "--file-label",
+    "file_labels",
+    multiple=True,
+    callback=pairs,
+    metavar="FILE=LABEL",
+    help="Label all rows of a file or folder; * matches any.",
+)
+@click.option(
+    "--no-header", "header", flag_value=False, default=True, help="The first row is data; --column counts from 1."
+)
+@click.option("--offsets", metavar="UNIT", help="`at` counts seconds, minutes, hours or days from the story's time.")
 @click.option("--domain", help="The domain of rows that name none.")
 @click.option("--namespace", help="Keep these ids apart from those of your other tables.")
 @click.option("--user-namespace", help="twitter or weibo joins the accounts with those of the public sets.")
@@ -110,11 +136,12 @@ def weibo(**options: Any) -> None:
 @click.option("--sheet", help="Which sheet of a workbook.")
 @_ingest_options
 def table(**options: Any) -> None:
-    """Your own CSV, TSV, JSON Lines, Parquet or xlsx.
+    """Your own CSV, TSV, JSON, JSON Lines, Parquet or xlsx, compressed or not.
 
     \b
-    Stories:     id, text; optionally title, domain, label, published_at, image, url
+    Stories:     text or title; optionally id, domain, label, published_at, image, url
     Engagements: news_id, user_id; optionally at, kind, text, post_id, parent_id
+    Accounts:    user_id; any of name, description, followers, following, posts, verified, created_at
     """
     _ingest("table", **options)
 

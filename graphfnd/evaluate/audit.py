@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from graphfnd.evaluate.giveaways import first_posters, giveaways
 from graphfnd.evaluate.metrics import domain_masks
 from graphfnd.evaluate.presence import lopsided, presence
 from graphfnd.evaluate.splits import copy_groups, folds
 from graphfnd.graph import Array, Graph
-from graphfnd.records import headline
+from graphfnd.records import bare_id, headline
 
 _FOLDS = 5
 _LEAST_PER_CLASS = 10
@@ -75,6 +76,14 @@ def findings(graph: Graph, clues: pl.DataFrame, groups: pl.DataFrame) -> Iterato
             f"The {row['clue']} alone gives {row['accuracy']:.0%} accuracy in {row['domain']}, "
             f"where the majority class gives {row['majority']:.0%}."
         )
+    yield from giveaways(graph)
+    if (strays := graph.engagements.filter(graph.is_stray).sort("at")).height:
+        story, user, at = strays.select("story", "user", pl.from_epoch("at").dt.date()).row(0)
+        yield (
+            f"{strays.height:,} engagements are from over 30 days before their story was published, such as "
+            f"{bare_id(graph.users['key'][user])}'s with {graph.stories['id'][story]} on {at}. "
+            "Splits by time ignore them."
+        )
     yield from (f"{gap}; the default detector leaves that out." for gap in lopsided(graph))
     for (kind,), same in groups.group_by("kind", maintain_order=True):
         if kind == "both labels":
@@ -98,6 +107,8 @@ def _clues(graph: Graph) -> dict[str, Array]:
         "id": by_length.to_series().to_numpy().astype(float),
         "id's letters": stories["id"].str.replace_all(r"\d+", "0").to_numpy(),
         "date": graph.started_at.fill_null(0).to_numpy().astype(float) / 86_400,
+        "domain": graph.domains,
+        "first poster": first_posters(graph).astype(str),
         "URL host": stories.select(host).to_series().to_numpy(),
         "set of missing fields": (2 ** np.arange(len(has)) @ np.array(list(has.values()))).astype(str),
     }

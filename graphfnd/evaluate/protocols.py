@@ -44,7 +44,7 @@ class Split:
 
     def _view(self, graph: Graph, time: int | None) -> Graph:
         if self.minutes is not None:
-            window = pl.col("at") <= pl.min("at").over("story") + 60 * self.minutes
+            window = pl.col("at") <= pl.lit(graph.started_at).gather(pl.col("story")) + 60 * self.minutes
             graph = graph.remember(f"first {self.minutes}", lambda whole: whole.keeping(window)).relabelled(
                 graph.labels
             )

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 from graphfnd.records import DEFAULT_TASK, INT, TEXT, Batch
 
-# Where in one's own tables a story or label was read, as in `a.csv, line` and 2, and that file's turn.
-ORIGIN = {"file": TEXT, "line": INT, "turn": INT}
+# Where in one's own tables a story or label was read, and that file's turn.
+ORIGIN = {"place": TEXT, "turn": INT}
 
 
 class Story(NamedTuple):

@@ -10,6 +10,7 @@ from graphfnd.ingest.limits import MAX_IMAGE_PIXELS
 from graphfnd.ingest.source import Source
 from graphfnd.place import IMAGES, Place
 
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp")
 _FORMATS = ["JPEG", "PNG", "GIF", "WEBP", "BMP"]
 
 

@@ -39,6 +39,7 @@ READERS: dict[str, Sequence[Reader]] = {
         fakenewsnet.trees,
         fakenewsnet.tweets,
         fakenewsnet.profiles,
+        fakenewsnet.follows,
         fakenewsnet_2017.release,
     ),
     "pheme": (pheme.threads,),
@@ -49,9 +50,10 @@ READERS: dict[str, Sequence[Reader]] = {
         weibo_cascades.ma,
         weibo_posts.topics,
     ),
-    "table": (table.stories,),
+    "table": (table.tables, table.after_their_stories),
 }
 _OWN_LAYOUTS = ("table",)  # A later load of these corrects; a second copy of a public set only fills gaps.
+_FILES_NAMED = 20
 TABLES = ("news", "users", "engagements", "follows", "labels")
 
 
@@ -91,6 +93,11 @@ def read(store: Store, place: Callable[[], Place], request: Request) -> Iterator
         for step in steps:
             for record in _records(*step, source, disk.folder, request):
                 batcher.add(record)
+        if not request.checks_every_file:  # A day's inbox need not hold every kind of file.
+            for pattern in sorted(set(request.options.file_labels) - source.matched_patterns):
+                raise InputError(
+                    f"No table of stories is called {pattern}, or is in a folder so called. Check --file-label."
+                )
         yield Load(request, source, batcher, spool.size)
 
 
@@ -139,7 +146,14 @@ def _records(
     for path in sorted(unread - set(unusable)):
         shown = source.shown(str(_absolute(path)))
         if not (own := next((failure for failure in failures if failure.place.startswith(shown)), None)):
-            unusable[path] = f"Found no {what} in {path}. `graphfnd ingest --help` lists the layouts."
+            skipped = (
+                f"{file.name} was skipped: {why}."
+                for file, why in source.skipped.items()
+                if source.shown(str(file)).startswith(shown)
+            )
+            unusable[path] = f"Found no {what} in {path}. " + next(
+                skipped, "`graphfnd ingest --help` lists the layouts."
+            )
         elif request.checks_every_file or len(unread) == len(paths):
             unusable[path] = f"Nothing in {path} could be loaded. {own.place}: {own.reason}."
     if unusable:
@@ -177,6 +191,14 @@ def _report(run: str, outcome: Outcome, source: Source, dry_run: bool) -> Ingest
         {"id": bare_id(story), "field": field, "old": old, "new": new}
         for story, field, old, new in sorted(outcome.corrections)
     ]
+    if skipped := list(source.skipped):
+        named = ", ".join(str(path) for path in skipped[:_FILES_NAMED]) + ", ..." * (len(skipped) > _FILES_NAMED)
+        source.note(f"Skipped {len(skipped):,} files that hold no table: {named}.")
+    if unknown := {key: count for key, count in source.unknown_stories.items() if key not in outcome.barred_stories}:
+        source.note(
+            f"{sum(unknown.values()):,} engagements name {len(unknown):,} stories that are not known yet, such as "
+            f"{bare_id(min(unknown))[:60]!r}. Those stay empty until their table is loaded."
+        )
     if outcome.barred_users or outcome.barred_stories:
         source.note(
             f"Left out as forgotten: {len(outcome.barred_users):,} accounts, {len(outcome.barred_stories):,} stories."

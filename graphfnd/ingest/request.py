@@ -1,7 +1,7 @@
 """What to load, and how. docs/ingest.md explains the options."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from graphfnd.settings import Job
@@ -13,7 +13,10 @@ class Options:
     user_namespace: str | None = None
     domain: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)  # ours → theirs
-    labels: Mapping[str, str] = field(default_factory=dict)  # theirs → fake or real
+    labels: Mapping[str, str] = field(default_factory=dict)  # theirs → fake, real, unsure or nothing
+    file_labels: Mapping[str, str] = field(default_factory=dict)  # a pattern of files or folders → their label
+    header: bool = True
+    offsets: str | None = None  # the unit, where `at` counts from the story's time
     timezone: str = "UTC"
     day_first: bool | None = None
     encoding: str = "utf-8-sig"
@@ -23,9 +26,7 @@ class Options:
 
     @classmethod
     def of(cls, job: Job) -> "Options":
-        return cls(
-            job.namespace, columns=job.columns, labels=job.labels, timezone=job.timezone, day_first=job.day_first
-        )
+        return cls(**{own.name: getattr(job, own.name) for own in fields(cls) if hasattr(job, own.name)})
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,18 @@ _LEAST_TITLE_WORDS, _LEAST_BODY_WORDS = 3, 5
 def screened(session: Session, batch: Batch, source: Source, outcome: Outcome) -> Batch:
     batch = batch if source.options.replace else _without_strangers(session, batch, source)
     stories, labels = _latest(batch, outcome) if batch.stories.height else (batch.stories, batch.verdicts)
+    _count_unknown(session, batch, source)
     counted = stories["domain"].drop_nulls().value_counts().sort("count", "domain", descending=True)["domain"]
     stories = stories.with_columns(pl.col("domain").replace(domains.spelled(session, counted)))
     return replace(batch, stories=stories.select(list(STORIES)), verdicts=labels.select(list(VERDICTS)))
+
+
+def _count_unknown(session: Session, batch: Batch, source: Source) -> None:
+    named = batch.engagements["story"].value_counts().join(batch.stories, left_on="story", right_on="key", how="anti")
+    known = questions.stories(session, named["story"]).filter(
+        pl.any_horizontal(pl.col("domain", *CONTENT).is_not_null())
+    )
+    source.unknown_stories.update(dict(named.join(known, left_on="story", right_on="key", how="anti").rows()))
 
 
 def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
@@ -30,7 +39,7 @@ def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
         return batch
     # A public set's ids are sure, so its lists of titles need not resemble its articles.
     written = batch.stories.filter(
-        pl.col("text").is_not_null() | (pl.col("title").is_not_null() & pl.col("line").is_not_null())
+        pl.col("text").is_not_null() | (pl.col("title").is_not_null() & pl.col("place").is_not_null())
     )
     stored = questions.stories(session, written["key"].unique()).filter(pl.col("headline").is_not_null())
     versions = pl.concat([stored.select("key", "title", "text"), written], how="diagonal").with_row_index("row")
@@ -39,19 +48,19 @@ def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
         pl.col("text").ne_missing(pl.col("first_text"))
         | (pl.col("text").is_null() & (pl.col("title") != pl.col("first_title")))
     )
-    pairs = rivals.select("title", "text", "first_title", "first_text", pl.col("line").is_not_null()).rows()
+    pairs = rivals.select("title", "text", "first_title", "first_text", pl.col("place").is_not_null()).rows()
     strangers = rivals.filter(pl.Series([not _is_same_story(*pair) for pair in pairs], dtype=pl.Boolean))
     if strangers.is_empty():
         return batch
     shares = dict(batch.engagements["story"].value_counts().rows())
-    for key, file, line in strangers.select("key", "file", "line").unique(maintain_order=True).rows():
+    for key, place in strangers.select("key", "place").unique(maintain_order=True).rows():
         source.reject(
-            f"{file} {line}" if file else f"story {bare_id(key)}",
+            place or f"story {bare_id(key)}",
             f"an unrelated story has the id {bare_id(key)}"
             + (f", so the {shares[key]:,} engagements that name it were left out too" if key in shares else "")
             + "; give it its own id, load its table with --namespace NAME, or overwrite the other with --replace",
         )
-    origin = ["file", "line"]  # A public set has none, and all its rows for that story go.
+    origin = ["place"]  # A public set has none, and all its rows for that story go.
     return replace(
         batch,
         stories=batch.stories.join(strangers, on=["key", *origin], how="anti", nulls_equal=True),

@@ -1,10 +1,12 @@
 """Taking the rows about forgotten accounts and stories out of a table, in its own format. All else stays as it is."""
 
 import io
+import json
 import os
 import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -12,11 +14,12 @@ import polars as pl
 
 from graphfnd.errors import InputError
 from graphfnd.files import replacing
-from graphfnd.ingest import archives
-from graphfnd.ingest.readers.table import holds_engagements
+from graphfnd.ingest import archives, compression
 from graphfnd.ingest.request import Options
-from graphfnd.ingest.tables.cells import LINE, SUFFIXES, Cells
-from graphfnd.ingest.tables.table import clean_id
+from graphfnd.ingest.tables import records
+from graphfnd.ingest.tables.header import LINE
+from graphfnd.ingest.tables.shapes import ANY_TABLE, identities
+from graphfnd.ingest.tables.table import SUFFIXES, Table, open_table, suffix_of
 from graphfnd.records import OWN_NAMESPACE
 from graphfnd.scratch import scratch_folder
 
@@ -30,32 +33,28 @@ def scrub(path: Path, options: Options, is_gone: IsGone) -> bool:
     """Returns whether anything went. Where a row cannot be read, it goes if it holds a forgotten id anywhere."""
     if archives.is_archive(path):
         return _scrub_archive(path, options, is_gone)
-    namespace = options.namespace or OWN_NAMESPACE
+    if path.suffix.lower() in compression.OPENERS:
+        return _scrub_compressed(path, options, is_gone)
 
     @cache
     def holds(what: str, id: str) -> bool:
-        return is_gone(what, f"{namespace}:{id}")
+        return is_gone(what, f"{options.namespace or OWN_NAMESPACE}:{id}")
 
     def is_mention(word: str) -> bool:
         return holds("user", word) or holds("story", word)
 
-    ids = {"news_id": "story", "user_id": "user"} if holds_engagements(path, options) else {"id": "story"}
-    broken: set[int] = set()
-    cells, lines, doomed = (
-        Cells(path, list(ids), list(ids), options, lambda line, _: broken.add(line)),
-        set[int](),
-        set[int](),
-    )
+    broken, lines, doomed = set[int](), set[int](), set[int]()
     try:
-        for rows in (part.select(LINE, *(clean_id(name).str.strip_chars() for name in ids)) for part in cells.frames()):
-            lines.update(rows[LINE])
-            for name, what in ids.items():
-                gone = [id for id in rows[name].drop_nulls().unique() if holds(what, id)]
-                doomed.update(rows.filter(pl.col(name).is_in(gone))[LINE])
+        with open_table(path, ANY_TABLE, options, lambda place, _: broken.add(int(place.rpartition(" ")[2]))) as table:
+            for rows in table.parts():
+                lines.update(rows[LINE])
+                for what in {"story", "user"} & set((named := identities(table, rows)).columns):
+                    gone = [id for id in named[what].drop_nulls().unique() if holds(what, id)]
+                    doomed.update(named.filter(pl.col(what).is_in(gone))[LINE])
     except InputError:
         return drop_mentions(path, is_mention)
-    if path.suffix.lower() in (".parquet", ".xlsx"):
-        return bool(doomed) and replace_content(path, _without_rows(path, cells.sheet, doomed))
+    if table.unit != "line":
+        return bool(doomed) and replace_content(path, _without_rows(table, doomed))
     kept, drops, is_broken = [], False, False
     for number, line in enumerate(given := path.read_bytes().splitlines(keepends=True), 1):
         if number in lines or number in broken:  # Otherwise it goes on from the line before.
@@ -85,18 +84,30 @@ def _mentions(line: bytes, is_mention: Callable[[str], bool]) -> bool:
     return any(is_mention(word.strip(" :")) for field in fields for word in (field, *field.split()))
 
 
-def _without_rows(path: Path, sheet: str, rows: set[int]) -> bytes:
-    content = io.BytesIO()
+def _without_rows(table: Table, rows: set[int]) -> bytes:
+    path, content = table.path, io.BytesIO()
+    if table.unit == "item":
+        items = records.listed(whole := json.loads(path.read_bytes()), table.header) or [whole]
+        return json.dumps([item for number, item in enumerate(items, 1) if number not in rows]).encode()
     if path.suffix.lower() == ".parquet":
         pl.read_parquet(path, glob=False).filter(~pl.int_range(1, pl.len() + 1).is_in(rows)).write_parquet(content)
         return content.getvalue()
     import openpyxl
 
     book = openpyxl.load_workbook(path)
-    for cell in (cell for row in rows for cell in book[sheet][row]):
+    for cell in (cell for row in rows for cell in book[table.header.sheet][row]):
         cell.value = None
     book.save(content)
     return content.getvalue()
+
+
+def _scrub_compressed(path: Path, options: Options, is_gone: IsGone) -> bool:
+    with scratch_folder() as scratch, suppress(InputError):
+        if scrub(file := compression.plain(path, scratch), options, is_gone):
+            with compression.OPENERS[path.suffix.lower()](packed := scratch / path.name, "wb") as content:
+                content.write(file.read_bytes())
+            return replace_content(path, packed.read_bytes())
+    return False
 
 
 def _scrub_archive(path: Path, options: Options, is_gone: IsGone) -> bool:
@@ -105,7 +116,7 @@ def _scrub_archive(path: Path, options: Options, is_gone: IsGone) -> bool:
             archives.unpack(path, unpacked := scratch / "unpacked", lambda *_: None)
         except InputError:
             return False
-        tables = [file for file in unpacked.rglob("*") if file.is_file() and file.name.lower().endswith(SUFFIXES)]
+        tables = [file for file in unpacked.rglob("*") if file.is_file() and suffix_of(file) in SUFFIXES]
         if not sum(scrub(file, options, is_gone) for file in tables):
             return False
         packing = next(name for ending, name in _PACKINGS.items() if path.name.lower().endswith(ending))

@@ -2,6 +2,7 @@
 
 import os
 from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -36,6 +37,9 @@ class Source:
         self.options = options
         self.known_stories = known_stories  # those in the graph and those read so far
         self.rejections: list[Rejection] = []
+        self.skipped: dict[Path, str] = {}  # the files that no reader took, and why
+        self.unknown_stories = Counter[str]()  # how many engagements name each
+        self.matched_patterns: set[str] = set()  # of `file_labels`
         self.turn = 0  # of the file being read
         self.notes: list[str] = []
         self.archives: dict[Path, Path] = {}  # where it was unpacked → the archive

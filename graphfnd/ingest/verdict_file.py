@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphfnd.errors import InputError
-from graphfnd.ingest.readers.table import LABELS
 from graphfnd.ingest.request import Options
-from graphfnd.ingest.tables.cells import LINE
+from graphfnd.ingest.tables.header import LINE, Shape, Wanted
 from graphfnd.ingest.tables.table import ROUNDED, clean_id, open_table
 from graphfnd.progress import log
 from graphfnd.records import FAKE, REAL, UNSURE, WITHDRAWN, bare_id
@@ -17,7 +16,7 @@ from graphfnd.settings import FILE_NAME
 from graphfnd.store.base import Session
 from graphfnd.store.questions import candidates, stories
 
-_WORDS = LABELS | dict.fromkeys([UNSURE, "cannottell", "canttell", "?"], UNSURE) | {"undo": WITHDRAWN}
+_WORDS = {FAKE: FAKE, REAL: REAL} | dict.fromkeys([UNSURE, "cannottell", "canttell", "?"], UNSURE) | {"undo": WITHDRAWN}
 
 
 _BATCH_COLUMNS = {"text", "p_fake", "learning_value", "domain"}  # `select` wrote them
@@ -70,11 +69,11 @@ def read_verdicts(
     if not path.is_file():
         raise InputError(f"There is no file {path}. For a single story, give its id and then the label.")
     columns = ["label", "key", "namespace", "rating", "note", "check_url", "url"]
-    with open_table(path, ["id", *columns], ["id"], Options(encoding=encoding), refuse) as table:
+    with open_table(path, Wanted([Shape(["id", *columns], [["id"]])]), Options(encoding=encoding), refuse) as table:
         rows = [row for part in table.parts() for row in part.select(LINE, clean_id("id"), *columns).rows()]
     if not {"label", "rating"} & table.found:
         raise InputError(f"{path} has no column called label or rating. Rename one.")
-    if ignored := [name for name in table.ignored if name not in _BATCH_COLUMNS]:
+    if ignored := [name for name in table.header.ignored if name not in _BATCH_COLUMNS]:
         log.warning(
             f"Note: {path}: ignored the columns {', '.join(ignored[:20])}. A verdict keeps rating, note and check_url."
         )

@@ -11,6 +11,7 @@ import psutil
 
 from graphfnd.errors import UnusableFilesError
 from graphfnd.files import write_text
+from graphfnd.ingest.images import PICTURE_SUFFIXES
 from graphfnd.ingest.request import Options, Request
 from graphfnd.ingest.source import is_hidden
 from graphfnd.results import IngestReport
@@ -20,7 +21,6 @@ from graphfnd.workflows import loading
 from graphfnd.workspace import Workspace
 
 _UNDER_WAY = (".part", ".tmp", ".crdownload", ".filepart", "~")
-_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp")  # The tables refer to them.
 _ONE_DELIVERY_SECONDS = 2
 _NAME_BYTES = 200  # of a file system's 255, which the run's name and ".reason.txt" share
 
@@ -77,7 +77,8 @@ def _turns(files: dict[Path, tuple[float, int]]) -> dict[Path, int]:
 
 
 def _is_left_alone(name: str) -> bool:
-    return is_hidden(name) or name.startswith("~$") or name.lower().endswith(_UNDER_WAY + _PICTURES)
+    """Pictures stay for the tables that refer to them."""
+    return is_hidden(name) or name.startswith("~$") or name.lower().endswith(_UNDER_WAY + PICTURE_SUFFIXES)
 
 
 def _open_for_writing() -> set[str]:

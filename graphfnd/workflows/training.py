@@ -15,6 +15,7 @@ from graphfnd.detect.base import Goal, require_labels
 from graphfnd.detect.cards import Card, Recipe
 from graphfnd.detect.models import SavedModel
 from graphfnd.errors import InputError
+from graphfnd.evaluate.giveaways import giveaways
 from graphfnd.evaluate.metrics import by_domain
 from graphfnd.evaluate.splits import copy_groups, split_off
 from graphfnd.records import FAKE, REAL, to_pandas
@@ -92,7 +93,7 @@ def _fit(space: Workspace, recipe: Recipe, held_back: Sequence[str] = ()) -> Sav
     )
     detector, validation = registry.detector_class(recipe.detector).fit(visible, settings, goal, space.encoders)
     parts = {"validation": validation, "holdout": (held_out, detector.score(visible, held_out, space.encoders))}
-    notes = list(detector.notes)
+    notes = [*detector.notes, *giveaways(visible)]
     if unused := len(np.setdiff1d(graph.rows_of(judged["story"]), usable)):
         notes.append(f"--source or --as-of left out {unused:,} of people's verdicts. Train without it to use them.")
     card = Card(

@@ -160,3 +160,33 @@ def test_audit_finds_planted_shortcuts_and_no_others(new_project):
         ["same text", "x y z"],
         ["both labels", "z"],
     ]
+
+
+@pytest.mark.parametrize(
+    "planted", ["One account, gazette, posted 100% of the real", "Each domain holds one class", None]
+)
+def test_audit_and_training_warn_of_one_author_and_of_pure_domains(project, planted):
+    news, shares = sample()
+    if planted and "account" in planted:
+        shares = pl.concat(
+            [shares, news.filter(label="real").select(news_id="id", user_id=pl.lit("gazette"))], how="diagonal"
+        )
+    elif planted:
+        news = news.with_columns(domain=pl.col("domain") + "-" + pl.col("label"))
+    load(project, news, shares)
+    for said in (project.audit().findings, project.train(settings={"experts": "wording"}).notes):
+        assert [line for line in said if "One account" in line or "one class" in line] == [
+            line for line in said if planted and planted in line
+        ]
+        assert any(str(planted) in line for line in said) == bool(planted)
+
+
+def test_a_stray_old_engagement_moves_no_story_and_is_named(project):
+    news, shares = sample()
+    load(project, news, shares)
+    tested = set(project.evaluate(protocol="time", settings={"experts": "wording"}).predictions.id)
+    load(project, engagements=[{"news_id": "sample-239", "user_id": "early-bird", "at": "2016-01-04"}])
+    assert (
+        "sample-239" in tested == set(project.evaluate(protocol="time", settings={"experts": "wording"}).predictions.id)
+    )
+    assert any("early-bird's with sample-239 on 2016-01-04" in line for line in project.audit().findings)

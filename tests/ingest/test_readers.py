@@ -187,3 +187,34 @@ def test_ced_and_ma_use_china_time_and_share_accounts(project, tmp_path):
 def test_a_domain_can_be_loaded_without_its_labels(project, tmp_path):
     project.ingest("pheme", layouts.pheme_nine(tmp_path / "data"), without_labels=["storm"])
     assert labels(project) == {str(BIG): None, "20": "real"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "annotated", "label"),
+    [
+        ("non-rumors", "nonrumour", "real"),
+        ("Rumor", "rumour", "fake"),
+        ("non_rumours", "rumour", None),
+        ("0", "nonrumour", "left out"),
+    ],
+)
+def test_a_class_folder_is_never_guessed_at(project, tmp_path, folder, annotated, label):
+    for filed, id, said in (("rumours", 1, "rumour"), (folder, 2, annotated)):
+        write(tmp_path / f"copy/flood/{filed}/{id}/source-tweets/{id}.json", layouts.tweet(id, 1))
+        write(tmp_path / f"copy/flood/{filed}/{id}/annotation.json", {"is_rumour": said})
+    report = project.ingest("pheme", tmp_path / "copy")
+    assert labels(project).get("2", "left out") == label and project.triage()["domains"] == ["flood"]
+    assert (len(report.rejected), len(report.conflicts)) == (label == "left out", label is None)
+
+
+def test_the_crawlers_follows_and_whole_texts(project, tmp_path):
+    root = layouts.crawl(tmp_path / "data")
+    write(root / "user_followers/1.json", {"user_id": 1, "followers": [2, BIG]})
+    write(root / "user_following/2.json", {"user_id": 2, "following": [1, 3]})
+    long = layouts.tweet(5, 1, "Cut sh…", extended_tweet={"full_text": "Cut short no more"})
+    write(root / "politifact/fake_subset/politifact9/tweets/5.json", long)
+    project.ingest("fakenewsnet", root)
+    follows = {(row["follower"][8:], row["followed"][8:]) for row in contents(project)["follows"]}
+    assert follows == {("2", "1"), (str(BIG), "1"), ("2", "3")} and posts(project, "text")["5"] == (
+        "Cut short no more",
+    )

@@ -1,16 +1,22 @@
 import csv
+import gzip
 import io
 import json
 from datetime import UTC, datetime
+from itertools import accumulate
 
 import openpyxl
+import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+import zstandard
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphfnd.ingest import limits
 from graphfnd.ingest.request import Options
+from graphfnd.ingest.tables import delimited as delimited_files
+from graphfnd.ingest.tables.header import Shape, Wanted
 from graphfnd.ingest.tables.table import open_table
 from graphfnd.ingest.tables.times import Clock
 from tests.helpers import assert_refused, engagements, load, picture, picture_of, stories, write
@@ -59,11 +65,19 @@ SPELLINGS = {
         [['Export of "May'], [], [" ID", "Text", "LABEL", "Published At", ""], ROWS[1], [""] * 4, ROWS[2]]
     ),
     "joined.csv": delimited([*ROWS[:2], ROWS[0], ROWS[2]]),
-    "numbers.csv": CLEAN.replace("fake", "1.0")
-    .replace("real,", "0,NA")
+    "numbers.csv": CLEAN.replace("fake", "FAKE")
+    .replace("real,", "Real,NA")
     .replace("2024-05-31T14:30:00Z", "31/05/2024 14:30"),
     "lines.jsonl": "\n".join(json.dumps(dict(zip(ROWS[0], row, strict=True))) for row in ROWS[1:]).replace(
         f'"{LONG}"', LONG
+    ),
+    "list.json": json.dumps([dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]], indent=1),
+    "wrapped.json": json.dumps({"count": 2, "data": [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]}),
+    "pandas.json": pd.DataFrame(ROWS[1:], columns=ROWS[0]).to_json(),
+    "lines.json": "\n".join(json.dumps(dict(zip(ROWS[0], row, strict=True))) for row in ROWS[1:]),
+    "packed.csv.gz": gzip.compress(CLEAN.encode()),
+    "dump.zst": zstandard.compress(
+        b"\n".join(json.dumps(dict(zip(ROWS[0], row, strict=True))).encode() for row in ROWS[1:])
     ),
     "book.xlsx": workbook([["A title"], ROWS[0], [*ROWS[1][:3], datetime(2024, 5, 31, 14, 30)], ROWS[2]]),
     "columns.parquet": parquet(ROWS),
@@ -101,6 +115,16 @@ def test_other_names_labels_and_encodings_can_be_given(project, cli, tmp_path):
         ("a.csv", "id,text,label\n1,One,true\n", ["line 2", "--label"]),
         ("a.csv", "id,text\n1," + "x" * (limits.MAX_FIELD_CHARACTERS + 1), ["line 2", "characters"]),
         ("a.csv", "", ["empty"]),
+        ("a.csv", "id,text,label\n1,One,1\n2,Two,0\n", ["line 2", "--label 1=real"]),
+        ("a.csv", "id,text,label\n1,One,maybe\n", ["line 2", "--label 'maybe=fake'"]),
+        ("a.tsv", "71.json\tfake\tOne\n72.json\treal\tTwo\n", ["--no-header"]),
+        ("a.csv", "news_id,user_id,title\n1,ann,One\n", ["--column id=news_id", "--engagements"]),
+        ("a.csv", "news_id,user_id,at\n1,ann,0.0\n1,bo,45.0\n1,cy,1950\n", ["line 2", "--offsets"]),
+        ("a.jsonl", '{"data": {"id": 1, "text": "One"}}', ["data.text", "--column text=NAME"]),
+        ("a.jsonl", '{"id": 1, "text": {"body": "One"}}', ["--column text=text.body"]),
+        ("a.json", '[{"id": 1, "text": "One"},\n', ["line 2", "not JSON"]),
+        ("a.csv.zst", "id,text\n", ["damaged"]),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-9], ["damaged"]),
         ("a.xlsx", "id,text\n", ["xlsx"]),
         ("a.parquet", "id,text\n", ["Parquet"]),
     ],
@@ -113,11 +137,11 @@ def test_an_unusable_file_is_refused_with_its_cause(project, cli, tmp_path, name
 
 def test_bad_rows_are_listed_by_line_and_the_rest_loads(project, tmp_path):
     rows = 'id,text,label,published_at\n1,"Two\nlines",,\n,No id,,\n'
-    rows += "3,Odd,maybe,\n4,Late,,someday\n5,Too,many,,fields\n6,Short\n"
+    rows += "3,Odd,maybe,\n4,Late,real,someday\n5,Too,many,,fields\n6,Short\nand the rest, of its text\n"
     report = project.ingest("table", write(tmp_path / "a.csv", rows))
-    assert sorted(place[-1] for place, _ in report.rejected) == ["4", "5", "6", "7"]
-    assert list(stories(project)) == ["1", "6"]
-    assert pl.read_csv(report.rejected_file).height == 4
+    assert sorted(place[-1] for place, _ in report.rejected) == ["4", "5", "6", "7", "9"]
+    assert loaded(project).keys() == {"1", "3", "4", "6"} and loaded(project)["4"] == ("Late", "real", None)
+    assert pl.read_csv(report.rejected_file).height == 5
 
 
 def test_quotes_in_a_tab_separated_dump_are_plain_characters(project, tmp_path):
@@ -159,6 +183,11 @@ def test_engagements_without_post_ids_merge_on_user_kind_and_time(project):
         "Fri, 31 May 2024 14:30:00 GMT",
         "May 31, 2024 4:30pm",
         "20240531163000",
+        "2024-05-31T14:30:00Z",
+        "2024-05-31 16:30:00.5",
+        "2024-05-31 11:30:00 BRT",
+        "May 31, 2024 9:30 AM EST",
+        "31/05/2024 16:30 (CEST)",
         str(MAY_31),
         f"{MAY_31}000",
         f"{MAY_31}.4",
@@ -168,7 +197,21 @@ def test_times_in_any_spelling(text):
     assert Clock("Europe/Berlin", day_first=True).read(pl.Series([text, None])).to_list() == [MAY_31, None]
 
 
-@pytest.mark.parametrize("text", ["2024-13-01", "31/02/2024", "soon", "14:30", "May 31 2024 14:30 IST", "-5", "inf"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-13-01",
+        "31/02/2024",
+        "soon",
+        "14:30",
+        "May 31 2024 14:30 IST",
+        "-5",
+        "0",
+        "7200",
+        "inf",
+        "2024-05-31 14:30 CST",
+    ],
+)
 def test_what_is_not_a_time_is_not_guessed(text):
     assert Clock(day_first=True).read(pl.Series([text])).to_list() == [None]
 
@@ -185,11 +228,23 @@ _CELLS = st.text(st.sampled_from("ab,;\t|\"' \n两"), max_size=8).map(lambda tex
     st.lists(st.tuples(_CELLS, _CELLS), min_size=1, max_size=5),
     st.sampled_from(",;\t|"),
     st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from([3, 1000]),
 )
-def test_whatever_the_csv_module_writes_is_read_back(tmp_path, rows, separator, ending):
+def test_whatever_the_csv_module_writes_is_read_back(tmp_path, rows, separator, ending, block):
     path = write(tmp_path / "a.csv", delimited([("id", "text"), *rows], delimiter=separator, lineterminator=ending))
-    with open_table(path, ["id", "text"], ["id"], Options(), pytest.fail) as table:
-        assert [row for part in table.parts() for row in part.select("id", "text").rows()] == rows
+    lines = accumulate((1 + "".join(row).count("\n") for row in rows), initial=2)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("graphfnd.ingest.tables.delimited._BLOCK_CHARACTERS", block)
+        with open_table(path, Wanted([Shape(["id", "text"], [["id"]])]), Options(), pytest.fail) as table:
+            assert [row for part in table.parts() for row in part.rows()] == [(next(lines), *row) for row in rows]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(["a", "1", " ", ",", ",", '"', '""', "\n", "\n", "\r\n", "\r", "\ufeff"]), max_size=14))
+def test_the_quick_reader_takes_only_what_the_csv_module_reads_alike(pieces):
+    if pieces and (rows := delimited_files._regular(block := "".join(pieces), ",", 2)) is not None:
+        by_module = list(csv.reader(io.StringIO(block, newline=""), strict=True))
+        assert [[cell or "" for cell in row] for row in rows.rows()] == by_module
 
 
 def test_a_domain_has_one_spelling(project):

@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import shutil
@@ -122,6 +123,8 @@ ROWS = [["news_id", "user_id", "text"], ["7", "8", "kept\n7"], ["8", "7", "gone\
 
 
 def as_file(name, rows):
+    if name.endswith(".gz"):
+        return gzip.compress(as_file(name.removesuffix(".gz"), rows))
     table, content = pl.DataFrame(rows[1:], rows[0], orient="row"), io.BytesIO()
     if name.endswith("xlsx"):
         book = openpyxl.Workbook()
@@ -129,11 +132,13 @@ def as_file(name, rows):
             book.active.append(row)
         book.save(content)
     else:
-        {"csv": table.write_csv, "jsonl": table.write_ndjson, "parquet": table.write_parquet}[name[2:]](content)
+        {"csv": table.write_csv, "json": table.write_json, "jsonl": table.write_ndjson, "parquet": table.write_parquet}[
+            name[2:]
+        ](content)
     return content.getvalue()
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet", "a.xlsx"])
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.json", "a.jsonl", "a.parquet", "a.xlsx"])
 @pytest.mark.parametrize("is_packed", [False, True])
 def test_only_the_accounts_rows_leave_a_file(new_project, tmp_path, name, is_packed):
     path = write(tmp_path / "export" / name, as_file(name, ROWS))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from graphfnd.ingest.found import Cascade, Label, Record, Story
+from graphfnd.ingest.found import Cascade, Follow, Label, Record, Story
 from graphfnd.ingest.limits import MAX_TREE_DEPTH
 from graphfnd.ingest.readers import twitter
 from graphfnd.ingest.source import Folder, Source
@@ -44,6 +44,13 @@ class _Node(msgspec.Struct, gc=False):
     children: list["_Node"] | None = None
 
 
+class _Circle(msgspec.Struct):
+    user_id: int
+    followers: list[int] = []
+    following: list[int] = []
+    followees: list[int] = []
+
+
 class _Retweets(msgspec.Struct):
     retweets: list[twitter.Tweet]
 
@@ -79,6 +86,17 @@ def profiles(folder: Folder, source: Source) -> Iterator[Record]:
     for path in folder.named(".json") if folder.path.name == "user_profiles" else []:
         if user := source.read_json(path, twitter.User):
             yield user.profile()
+
+
+def follows(folder: Folder, source: Source) -> Iterator[Record]:
+    """user_followers/*.json and user_following/*.json"""
+    if folder.path.name == "user_timeline_tweets":
+        source.note(f"{folder.path} was skipped: those tweets are about no story.")
+    for path in folder.named(".json") if folder.path.name in ("user_followers", "user_following") else []:
+        if circle := source.read_json(path, _Circle):
+            own = f"{twitter.NAMESPACE}:{circle.user_id}"
+            yield from (Follow(f"{twitter.NAMESPACE}:{other}", own) for other in circle.followers)
+            yield from (Follow(own, f"{twitter.NAMESPACE}:{other}") for other in (*circle.following, *circle.followees))
 
 
 def trees(folder: Folder, source: Source) -> Iterator[Record]:

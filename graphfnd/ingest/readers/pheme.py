@@ -1,26 +1,33 @@
 """PHEME's nine-event, five-event and rumour-scheme releases, and pictures for their threads."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
 from graphfnd.ingest.found import Follow, Label, Post, Record, Story
+from graphfnd.ingest.images import PICTURE_SUFFIXES
 from graphfnd.ingest.readers import twitter
 from graphfnd.ingest.source import Folder, Source, is_hidden
+from graphfnd.ingest.tables.header import plain_name
 from graphfnd.ingest.tables.table import read_rows
 from graphfnd.records import FAKE, REAL, UNSURE
 
 NAMESPACE = "pheme"
 
-_FOLDER_LABELS = {"rumours": FAKE, "non-rumours": REAL}
-_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp")
+_CLASSES = {re.compile("rumou?rs?"): FAKE, re.compile("nonrumou?rs?"): REAL}
+_SCHEME_FILES = {"who-follows-whom.dat", "retweets.json", "images.dat", "urls.dat"}
 
 
 class _Annotation(msgspec.Struct):
+    is_rumour: str | int | None = None
     misinformation: int | str | None = None
     true: int | str | None = None
+
+    def label(self) -> str | None:
+        return _class_of(self.is_rumour)
 
     def veracity(self) -> str:
         return FAKE if str(self.misinformation) == "1" else REAL if str(self.true) == "1" else UNSURE
@@ -34,18 +41,20 @@ def threads(folder: Folder, source: Source) -> Iterator[Record]:
         return
     thread, key = folder.path.parent, f"{NAMESPACE}:{tweet.id}"
     beside = {entry.name for entry in os.scandir(thread)}
-    # The rumour-scheme release has no folder for the class: all of its threads are rumours.
-    filed_as = _FOLDER_LABELS.get(thread.parent.name)
+    filed_as = _class_of(thread.parent.name)
+    # Only the rumour-scheme release has no folder for the class. Its events lie in one for their language.
+    if filed_as is None and not (thread.parent.parent.name in ("en", "de") or beside & _SCHEME_FILES):
+        source.reject(thread, f"its folder {thread.parent.name!r} is neither rumours nor non-rumours; rename that")
+        return
     event = (thread.parent.parent if filed_as else thread.parent).name.removesuffix("-all-rnr-threads")
     picture = _own_picture(thread, str(tweet.id), source) if "images" in beside else None
     yield Story(key, event, text=tweet.words, image=picture, published_at=twitter.seconds(tweet.created_at))
 
-    annotation = None
-    if filed_as != REAL and "annotation.json" in beside:
-        annotation = source.read_json(thread / "annotation.json", _Annotation)
-    if filed_as or annotation:
-        yield Label(key, filed_as or FAKE)
-    if annotation:
+    annotation = source.read_json(thread / "annotation.json", _Annotation) if "annotation.json" in beside else None
+    # Where the folder and the annotation disagree, both labels go in, and the story is reported and left unlabelled.
+    labels = {filed_as, annotation and annotation.label()} - {None}
+    yield from (Label(key, str(label)) for label in labels)
+    if annotation and labels == {FAKE}:
         yield Label(key, annotation.veracity(), "veracity")
 
     yield from twitter.records(key, _conversation(tweet, thread, beside, source))
@@ -56,7 +65,7 @@ def threads(folder: Folder, source: Source) -> Iterator[Record]:
 
 def pictures(folder: Folder, source: Source) -> Iterator[Record]:
     """A `tweet_id,image` table, or picture files named by tweet id."""
-    offered = [(path.stem, path) for suffix in _PICTURE_SUFFIXES for path in folder.named(suffix)]
+    offered = [(path.stem, path) for suffix in PICTURE_SUFFIXES for path in folder.named(suffix)]
     for path in folder.named(".csv") + folder.named(".tsv"):
         offered += [(id, folder.path / image) for id, image in read_rows(path, ["tweet_id", "image"], source) if image]
     if not offered:
@@ -66,6 +75,10 @@ def pictures(folder: Folder, source: Source) -> Iterator[Record]:
     if matched and len(matched) < len(offered):
         source.note(f"{len(offered) - len(matched):,} pictures in {folder.path} match no loaded thread or repeat one.")
     yield from (Story(key, image=path) for key, path in matched.items())
+
+
+def _class_of(name: object) -> str | None:
+    return next((label for pattern, label in _CLASSES.items() if pattern.fullmatch(plain_name(name))), None)
 
 
 def _conversation(

@@ -1,8 +1,7 @@
-"""People's own tables of stories and engagements."""
+"""People's own tables of stories, engagements and accounts."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+import re
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -10,173 +9,212 @@ from graphfnd.errors import InputError, require_known
 from graphfnd.ingest.found import ORIGIN, Record
 from graphfnd.ingest.request import Options
 from graphfnd.ingest.source import Folder, Source
-from graphfnd.ingest.tables.cells import LINE, SUFFIXES, Cells, plain_name
-from graphfnd.ingest.tables.table import Table, clean_id, open_table, optional, place
-from graphfnd.ingest.tables.times import Clock, zone
-from graphfnd.records import (
-    DEFAULT_TASK,
-    ENGAGEMENTS,
-    FAKE,
-    KINDS,
-    OWN_NAMESPACE,
-    REAL,
-    STORIES,
-    Batch,
-    conform,
+from graphfnd.ingest.tables import finding, labels
+from graphfnd.ingest.tables.header import LINE, Wanted
+from graphfnd.ingest.tables.shapes import ACCOUNT_TABLE, ANY_TABLE, COUNTS, ENGAGEMENT_TABLE, STORY_TABLE, identities
+from graphfnd.ingest.tables.table import Table, clean_id, optional
+from graphfnd.ingest.tables.times import OFFSET_SECONDS, Clock, zone
+from graphfnd.records import DEFAULT_TASK, ENGAGEMENTS, KINDS, OWN_NAMESPACE, STORIES, USERS, Batch, conform
+
+_KINDS = (
+    {kind: kind for kind in KINDS}
+    | {"tweet": "post", "comment": "reply"}
+    | dict.fromkeys(("retweet", "share", "quote"), "repost")
 )
-
-STORY_COLUMNS = ("id", "text", "title", "domain", "label", "published_at", "image", "url")
-ENGAGEMENT_COLUMNS = ("news_id", "user_id", "at", "kind", "text", "post_id", "parent_id")
-LABELS = {FAKE: FAKE, "1": FAKE, "1.0": FAKE, REAL: REAL, "0": REAL, "0.0": REAL}
-
-_KINDS = {kind: kind for kind in KINDS} | {
-    "tweet": "post",
-    "retweet": "repost",
-    "share": "repost",
-    "quote": "repost",
-    "comment": "reply",
-}
+_TRUTHS = dict.fromkeys(("true", "1", "1.0", "yes"), True) | dict.fromkeys(("false", "0", "0.0", "no"), False)
+_LIKE_AN_ID = re.compile(r"(?i:key|nr|[gu]?uid)|(?!(?i:user|author)).*(?:[\W_](?i:id)|[a-z]I[Dd])")
 _Check = tuple[pl.Expr, pl.Expr]  # which rows fail, and why
-
-
-def stories(folder: Folder, source: Source) -> Iterator[Record]:
-    options = source.options
-    labels = LABELS | _own_labels(options.labels)
-    for path in _tables(folder):
-        if holds_engagements(path, options):
-            yield from engagements(Folder(folder.path, [path.name], outright=True), source)
-            continue
-        with _opened(path, STORY_COLUMNS, ["id"], source) as table:
-            if not {"text", "title"} & table.found and (table.ignored or table.found == {"id"}):
-                raise InputError(
-                    f"{path} has no column called text or title (also found: {', '.join(table.ignored) or 'none'}). "
-                    "Add --column text=NAME or, if it only adds labels, remove the other columns."
-                )
-            table.refuse_rounded("id")
-            clock = Clock.of(table, "published_at", options)
-            if table.is_empty:
-                yield Batch()
-            for rows in table.parts():
-                rows = rows.with_columns(map(optional, ("label", "published_at", "image", "url", "domain")))
-                rows = rows.with_columns(
-                    time=clock.read(rows["published_at"]),
-                    verdict=pl.col("label").str.to_lowercase().replace_strict(labels, default=None),
-                )
-                unknown_label = pl.col("label").is_not_null() & pl.col("verdict").is_null()
-                advice = pl.format(
-                    "the label '{}' is not fake or real; add --label '{}=fake' or =real", "label", "label"
-                )
-                rows = _passing(rows, table, source, _needs("id"), _is_time("published_at"), (unknown_label, advice))
-                if rows.height:
-                    yield _story_batch(rows, path, source)
-
-
-def engagements(folder: Folder, source: Source) -> Iterator[Record]:
-    options = source.options
-    namespace = options.namespace or OWN_NAMESPACE
-    for path in _tables(folder):
-        with _opened(path, ENGAGEMENT_COLUMNS, ["news_id", "user_id"], source) as table:
-            for column in ("news_id", "user_id", "post_id", "parent_id"):
-                table.refuse_rounded(column)
-            clock = Clock.of(table, "at", options)
-            if table.is_empty:
-                yield Batch()
-            for rows in table.parts():
-                rows = rows.with_columns(map(optional, ("at", "kind", "post_id", "parent_id")))
-                kind = pl.col("kind").fill_null("post").str.to_lowercase().replace_strict(_KINDS, default=None)
-                rows = rows.with_columns(time=clock.read(rows["at"]), known_kind=kind)
-                odd_kind = (
-                    pl.col("known_kind").is_null(),
-                    pl.format("the kind '{}' is not post, repost or reply", "kind"),
-                )
-                rows = _passing(rows, table, source, _needs("news_id"), _needs("user_id"), _is_time("at"), odd_kind)
-                rows = rows.select(
-                    "text",
-                    story=f"{namespace}:" + clean_id("news_id"),
-                    user=f"{options.user_namespace or namespace}:" + clean_id("user_id"),
-                    post=clean_id("post_id"),
-                    parent=clean_id("parent_id"),
-                    kind="known_kind",
-                    at="time",
-                )
-                if rows.height:
-                    yield Batch(engagements=conform(rows, ENGAGEMENTS))
 
 
 def check_options(options: Options) -> None:
     zone(options.timezone)
+    labels.check_options(options)
     for name in options.columns:
-        require_known("column called", name, {*STORY_COLUMNS, *ENGAGEMENT_COLUMNS})
-    for label in options.labels.values():
-        require_known("label", label.lower(), (FAKE, REAL))
+        require_known("column called", name, {name for shape in ANY_TABLE.shapes for name in shape.columns})
+    if options.offsets:
+        require_known("unit of offsets called", options.offsets, OFFSET_SECONDS)
 
 
-def holds_engagements(path: Path, options: Options) -> bool:
-    """It names stories and accounts. If that is by the stories' own id column, it may be stories with their authors."""
-
-    def found(wanted: Sequence[str], *required: str) -> set[str]:
-        cells = Cells(path, wanted, required, options, lambda *_: None)
-        with suppress(InputError):  # Reading it in earnest will say what is wrong.
-            next(cells.frames(), None)
-        return cells.found
-
-    as_engagements = found(ENGAGEMENT_COLUMNS, "news_id", "user_id")
-    if as_engagements and len({plain_name(options.columns.get(name, name)) for name in ("id", "news_id")}) == 1:
-        as_stories = found(STORY_COLUMNS, "id")
-        return not ({"text", "title"} & as_stories and len(as_stories) + 1 >= len(as_engagements))
-    return bool(as_engagements)
+def tables(folder: Folder, source: Source) -> Iterator[Record]:
+    for table in finding.tables(folder, ANY_TABLE, source):
+        if not (source.options.offsets and table.shape is ENGAGEMENT_TABLE):
+            yield from _records(table, source)
 
 
-def _tables(folder: Folder) -> list[Path]:
-    """A file named outright is tried whatever its ending."""
-    return [folder.path / name for name in folder.files if folder.outright or name.lower().endswith(SUFFIXES)]
+def after_their_stories(folder: Folder, source: Source) -> Iterator[Record]:
+    """Offsets count from a story's time, so those tables wait for all the others."""
+    for table in finding.tables(folder, ANY_TABLE, source) if source.options.offsets else []:
+        if table.shape is ENGAGEMENT_TABLE:
+            yield from _records(table, source)
 
 
-@contextmanager
-def _opened(path: Path, wanted: Sequence[str], required: Sequence[str], source: Source) -> Iterator[Table]:
-    with open_table(path, wanted, required, source.options, source.reject) as table:
-        # Both tables have a `text`, and a mapping of it may be meant for the other.
-        for name, theirs in source.options.columns.items():
-            if name in wanted and name not in table.found and (name != "text" or "id" in wanted):
-                raise InputError(f"{path} has no column called {theirs}. Check --column {name}={theirs}.")
-        if table.ignored:
-            source.note(f"{path}: ignored the columns {', '.join(table.ignored[:20])}. --column maps one.")
-        yield table
+def engagements(folder: Folder, source: Source) -> Iterator[Record]:
+    for table in finding.tables(folder, Wanted([ENGAGEMENT_TABLE]), source):
+        yield from _records(table, source)
 
 
-def _own_labels(given: Mapping[str, str]) -> dict[str, str]:
-    return {theirs.strip().lower(): ours.lower() for theirs, ours in given.items()}
+def _records(table: Table, source: Source) -> Iterator[Record]:
+    # Stories and engagements both have a `text`, and a mapping of it may be meant for the other.
+    for name, theirs in source.options.columns.items():
+        if (
+            theirs
+            and name in table.shape.columns
+            and name not in table.found
+            and (name != "text" or table.shape is STORY_TABLE)
+        ):
+            raise InputError(f"{table.path} has no column called {theirs}. Check --column {name}={theirs}.")
+    for column in {"id", "news_id", "user_id", "post_id", "parent_id"} & table.found:
+        table.refuse_rounded(column)
+    if table.is_empty:
+        yield Batch()
+    read = {STORY_TABLE: _stories, ENGAGEMENT_TABLE: _engagements, ACCOUNT_TABLE: _accounts}[table.shape]
+    yield from read(table, source)
+    if table.header.ignored:
+        source.note(f"{table.path}: ignored the columns {', '.join(table.header.ignored[:20])}. --column maps one.")
 
 
-def _needs(column: str) -> _Check:
-    return pl.col(column).is_null(), pl.lit(f"the {column} is empty")
+def _stories(table: Table, source: Source) -> Iterator[Batch]:
+    options = source.options
+    if not table.is_empty:
+        _check_story_columns(table, source)
+    meanings, clock = labels.meanings(table, options), Clock.of(table, "published_at", options)
+    pattern, of_file = labels.of_file(table.path, options.file_labels) or ("", None)
+    source.matched_patterns.add(pattern)
+    for rows in table.parts():
+        rows = identities(table, rows).with_columns(map(optional, ("label", "published_at", "image", "url", "domain")))
+        verdict = labels.WORD.replace_strict(meanings, default=None)
+        rows = rows.with_columns(
+            time=clock.read(rows["published_at"]),
+            verdict=pl.when(pl.col("label").is_null()).then(pl.lit(of_file, pl.String)).otherwise(verdict),
+        )
+        rows = _passing(rows, table, source, _needs("story", "id" if "id" in table.found else "text"))
+        advice = pl.format(
+            "the label '{}' is not fake or real; add --label '{}=fake', =real, =unsure or just =", "label", "label"
+        )
+        _report(rows, table, source, _is_time("published_at"), _lost("label", "verdict", advice))
+        if rows.height:
+            yield _story_batch(rows, table, source)
 
 
-def _is_time(column: str) -> _Check:
-    advice = pl.format("'{}' is not a time; write it as 2024-05-31 14:00, with +02:00 for a zone", column)
-    return pl.col(column).is_not_null() & pl.col("time").is_null(), advice
+def _check_story_columns(table: Table, source: Source) -> None:
+    if not {"text", "title"} & table.found and (table.header.ignored or table.found == {"id"}):
+        raise InputError(
+            f"{table.path} has no column called text or title (also found: {', '.join(table.header.ignored) or 'none'}). "
+            "Add --column text=NAME or, if it only adds labels, remove the other columns."
+        )
+    if "id" not in table.found:
+        if "id" not in source.options.columns and (
+            like := next(filter(_LIKE_AN_ID.fullmatch, table.header.ignored), None)
+        ):
+            raise InputError(
+                f"{table.path} has no column called id. Add --column id=NAME, perhaps id={like}, "
+                "or --column id= to make ids from the content."
+            )
+        source.note(f"{table.path} has no id column, so ids were made from the content. An edited row is a new story.")
+    if (
+        "label" not in table.found
+        and not source.options.file_labels
+        and re.search("fake|real|true", table.path.stem.lower())
+    ):
+        source.note(f"{table.path} has no labels. Give all rows one with --file-label {table.path.name}=LABEL.")
 
 
-def _passing(rows: pl.DataFrame, table: Table, source: Source, *checks: _Check) -> pl.DataFrame:
-    fails = pl.any_horizontal(failing for failing, _ in checks)
-    reason = pl.coalesce(pl.when(failing).then(why) for failing, why in checks)
-    for line, why in rows.filter(fails).select(LINE, reason).rows():
-        source.reject(table.place(line), why[:300])
-    return rows.filter(~fails)
-
-
-def _story_batch(rows: pl.DataFrame, path: Path, source: Source) -> Batch:
+def _story_batch(rows: pl.DataFrame, table: Table, source: Source) -> Batch:
     is_address = pl.col("image").str.contains(r"(?i)^https?://")
-    files = rows.filter(~is_address)["image"].unique()
-    located = {name: str(path.parent / name.replace("\\", "/")) for name in files}
+    located = {name: str(table.folder / name.replace("\\", "/")) for name in rows.filter(~is_address)["image"].unique()}
     rows = rows.with_columns(
+        place=pl.Series([source.shown(table.place(line)) for line in rows[LINE]]),
         turn=source.turn,
-        key=f"{source.options.namespace or OWN_NAMESPACE}:" + clean_id("id"),
+        key=f"{source.options.namespace or OWN_NAMESPACE}:" + pl.col("story"),
         domain=pl.col("domain").fill_null(pl.lit(source.options.domain, pl.String)),
         published_at="time",
         image=pl.col("image").replace_strict(located, default=None, return_dtype=pl.String),
         image_url=pl.when(is_address).then("image"),
     )
-    rows = rows.with_columns(file=pl.lit(source.shown(place(path, ""))).str.strip_chars(), line=LINE)
-    labels = rows.drop_nulls("verdict").select(*ORIGIN, story="key", label="verdict", task=pl.lit(DEFAULT_TASK))
-    return Batch(stories=conform(rows, {**STORIES, **ORIGIN}), verdicts=labels)
+    labelled = rows.filter(pl.col("verdict") != labels.NO_LABEL)
+    verdicts = labelled.select(*ORIGIN, story="key", label="verdict", task=pl.lit(DEFAULT_TASK))
+    return Batch(stories=conform(rows, {**STORIES, **ORIGIN}), verdicts=verdicts)
+
+
+def _engagements(table: Table, source: Source) -> Iterator[Batch]:
+    options, namespace = source.options, source.options.namespace or OWN_NAMESPACE
+    clock, is_timed = Clock.of(table, "at", options), _is_time("at")
+    if options.offsets:
+        starts = dict(source.known_stories().drop_nulls("published_at").select("key", "published_at").rows())
+        is_timed = _lost(
+            "at", "time", pl.format("'{}' is not a number, or its story has no published_at to count from", "at")
+        )
+    for rows in table.parts():
+        rows = identities(table, rows).with_columns(map(optional, ("at", "kind", "post_id", "parent_id")))
+        kinds = {kind: _KINDS.get(kind.lower()) for kind in rows["kind"].drop_nulls().unique()}
+        rows = rows.with_columns(
+            time=clock.read(rows["at"]),
+            known_kind=pl.col("kind")
+            .fill_null("post")
+            .replace_strict({"post": "post"} | kinds, return_dtype=pl.String),
+            story=f"{namespace}:" + pl.col("story"),
+        )
+        if options.offsets:
+            rows = rows.with_columns(
+                time=pl.col("time") + pl.col("story").replace_strict(starts, default=None, return_dtype=pl.Int64)
+            )
+        odd_kind = pl.col("known_kind").is_null(), pl.format("the kind '{}' is not post, repost or reply", "kind")
+        rows = _passing(rows, table, source, _needs("story", "news_id"), _needs("user", "user_id"), odd_kind)
+        _report(rows, table, source, is_timed)
+        rows = rows.select(
+            "text",
+            "story",
+            user=f"{options.user_namespace or namespace}:" + pl.col("user"),
+            post=clean_id("post_id"),
+            parent=clean_id("parent_id"),
+            kind="known_kind",
+            at="time",
+        )
+        if rows.height:
+            yield Batch(engagements=conform(rows, ENGAGEMENTS))
+
+
+def _accounts(table: Table, source: Source) -> Iterator[Batch]:
+    options, clock = source.options, Clock.of(table, "created_at", source.options)
+    for rows in table.parts():
+        rows = identities(table, rows).with_columns(map(optional, (*COUNTS, "verified", "created_at")))
+        # 1,234 and 1.234 are both whole numbers here.
+        digits = pl.col(COUNTS).str.replace(r"[.,]0{1,2}$", "").str.replace_all(r"[,.'\s](\d{3})", "$1")
+        rows = _passing(rows, table, source, _needs("user", "user_id")).with_columns(
+            digits.cast(pl.UInt32, strict=False).name.suffix("_read"),
+            verified_read=pl.col("verified").str.to_lowercase().replace_strict(_TRUTHS, default=None),
+        )
+        rows = rows.with_columns(time=clock.read(rows["created_at"]))
+        counts = (_lost(name, f"{name}_read", pl.format("'{}' is not a count", name)) for name in COUNTS)
+        truth = _lost("verified", "verified_read", pl.format("'{}' is not true or false", "verified"))
+        _report(rows, table, source, _is_time("created_at"), truth, *counts)
+        key = f"{options.user_namespace or options.namespace or OWN_NAMESPACE}:" + pl.col("user")
+        read = {name: f"{name}_read" for name in (*COUNTS, "verified")}
+        if rows.height:
+            yield Batch(users=conform(rows.with_columns(key=key, created_at="time", **read), USERS))
+
+
+def _needs(column: str, theirs: str) -> _Check:
+    return pl.col(column).is_null(), pl.lit(f"the {theirs} is empty")
+
+
+def _lost(column: str, read: str, why: pl.Expr) -> _Check:
+    return pl.col(column).is_not_null() & pl.col(read).is_null(), f"loaded without its {column}: " + why
+
+
+def _is_time(column: str) -> _Check:
+    return _lost(
+        column, "time", pl.format("'{}' is not a time; write it as 2024-05-31 14:00, with +02:00 for a zone", column)
+    )
+
+
+def _passing(rows: pl.DataFrame, table: Table, source: Source, *checks: _Check) -> pl.DataFrame:
+    fails = pl.any_horizontal(failing for failing, _ in checks)
+    _report(rows, table, source, (fails, pl.coalesce(pl.when(failing).then(why) for failing, why in checks)))
+    return rows.filter(~fails)
+
+
+def _report(rows: pl.DataFrame, table: Table, source: Source, *checks: _Check) -> None:
+    for fails, reason in checks:
+        for line, why in rows.filter(fails).select(LINE, reason.alias("why")).unique(maintain_order=True).rows():
+            source.reject(table.place(line), why[:300])

@@ -44,18 +44,24 @@ class Original(msgspec.Struct, gc=False):
     id: int
 
 
+class Extension(msgspec.Struct, gc=False):
+    full_text: str | None = None
+
+
 class Tweet(msgspec.Struct, gc=False):
     id: int
     user: User
     created_at: str | None = None
     text: str | None = None
     full_text: str | None = None
+    extended_tweet: Extension | None = None
     in_reply_to_status_id: int | None = None
     retweeted_status: Original | None = None
 
     @property
     def words(self) -> str | None:
-        return html.unescape(self.full_text or self.text or "") or None
+        extended = self.extended_tweet.full_text if self.extended_tweet else None
+        return html.unescape(extended or self.full_text or self.text or "") or None
 
     def post(self, kind: str, parent: int | str | None = None) -> Post:
         """`parent` stands in where the tweet names none. A retweet has no words of its own."""
