@@ -42,6 +42,30 @@ def embedded(data, scratch):
         report(f"Ingest {name}, embedded", min(ours), "json and a bare COPY", min(floor))
 
 
+def own_tables(data, scratch):
+    """FakeNewsNet written as two CSV files with ISO times, against its own JSON files."""
+    with workspace_of(loaded(data, scratch, "fakenewsnet")).store.reading() as session:
+        stories, engagements, verdicts = (_table(session, name) for name in ("stories", "engagements", "verdicts"))
+
+    def iso(column):
+        return pl.from_epoch(column).dt.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+    news = stories.join(verdicts.select("label", key="story"), on="key", how="left")
+    news.select(key_parts()[1], "domain", "label", "title", "text", "url", iso("published_at")).write_csv(
+        scratch / "news.csv"
+    )
+    ids = {"news_id": key_parts("story")[1], "user_id": pl.col("user").str.strip_prefix("fakenewsnet-")}
+    engagements.select("kind", iso("at"), post_id="post", parent_id="parent", **ids).write_csv(scratch / "shares.csv")
+    del stories, engagements, news
+    loads = {"table": [scratch / "news.csv", scratch / "shares.csv"], "fakenewsnet": [data / "fakenewsnet"]}
+    times = {layout: [] for layout in loads}
+    for layout, paths in 3 * list(loads.items()):
+        times[layout].append(seconds(lambda: Project(scratch / "ours").ingest(layout, *paths)))  # noqa: B023
+        assert Project(scratch / "ours").stats()["engagements"] == 2_340_613
+        shutil.rmtree(scratch / "ours")
+    report("Ingest fakenewsnet as two CSV files", min(times["table"]), "its JSON files", min(times["fakenewsnet"]))
+
+
 def neo4j(data, scratch):
     """Each side has a new server, warmed up by loading PHEME three times. The peer is charged for parsing the
     files, and is then handed finished rows."""

@@ -12,6 +12,7 @@ from benchmarks import cluster, commands, desk, encoding, ingest, learning, quer
 
 COMPARISONS = {
     "ingest": ingest.embedded,
+    "tables": ingest.own_tables,
     "ingest-neo4j": ingest.neo4j,
     "text": encoding.text,
     "images": encoding.images,

@@ -98,8 +98,9 @@ def _stories(table: Table, source: Source) -> Iterator[Batch]:
 
 def _check_story_columns(table: Table, source: Source) -> None:
     if not {"text", "title"} & table.found and (table.header.ignored or table.found == {"id"}):
+        others = ", ".join(table.header.ignored) or "none"
         raise InputError(
-            f"{table.path} has no column called text or title (also found: {', '.join(table.header.ignored) or 'none'}). "
+            f"{table.path} has no column called text or title (also found: {others}). "
             "Add --column text=NAME or, if it only adds labels, remove the other columns."
         )
     if "id" not in table.found:
