@@ -40,12 +40,13 @@ def giveaways(graph: Graph) -> Iterator[str]:
 
 
 def first_posters(graph: Graph) -> Array:
-    """A user's row for each story; -1 where nobody posted it."""
+    """A user's row for each story; -1 where nobody posted it, or one who was first on no other."""
     posts = (
         graph.engagements.filter(pl.col("kind") == "post")
         .sort("at", "user", nulls_last=True)
         .unique("story", keep="first")
     )
+    posts = posts.filter(pl.col("user").is_duplicated())
     users = np.full(len(graph), -1)
     users[posts["story"].to_numpy()] = posts["user"].to_numpy()
     return users

@@ -169,11 +169,16 @@ def test_audit_and_training_warn_of_one_author_and_of_pure_domains(project, plan
     news, shares = sample()
     if planted and "account" in planted:
         shares = pl.concat(
-            [shares, news.filter(label="real").select(news_id="id", user_id=pl.lit("gazette"))], how="diagonal"
+            [shares, news.filter(label="real").select(news_id="id", user_id=pl.lit("gazette"), at="published_at")],
+            how="diagonal",
         )
     elif planted:
         news = news.with_columns(domain=pl.col("domain") + "-" + pl.col("label"))
     load(project, news, shares)
+    clues = project.audit().shortcuts
+    assert (
+        set(clues[clues.shortcut].clue) == {"One": {"first poster"}, "Eac": {"domain"}, "Non": set()}[str(planted)[:3]]
+    )
     for said in (project.audit().findings, project.train(settings={"experts": "wording"}).notes):
         assert [line for line in said if "One account" in line or "one class" in line] == [
             line for line in said if planted and planted in line
