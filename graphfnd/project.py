@@ -277,9 +277,10 @@ class Project:
         its `[keep]` setting, and with neither it stays. Returns how many of each went."""
         return flows.leftovers.prune(self._space, days, dry_run)
 
-    def share(self, address: PathLike) -> dict[str, int]:
-        """Move the models and pictures of a project on Neo4j to a folder or fsspec address that the team can reach."""
-        return flows.keeping.share(self._space, str(address))
+    def share(self, address: PathLike, *, abandon: bool = False) -> dict[str, int]:
+        """Move the models and pictures of a project on Neo4j to a folder or fsspec address that the team can reach.
+        With `abandon`, they are lost, and the project starts there without them."""
+        return flows.keeping.share(self._space, str(address), abandon)
 
     def run_job(self, name: str) -> results.JobReport:
         """Run a job from the settings once. Raises BusyError if it is already running."""

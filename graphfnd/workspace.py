@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,11 +41,21 @@ class Workspace:
     @cached_property
     def store_to_fill(self) -> Store:
         """For the workflows that may make the project."""
-        if engines.is_known(self.folder):
-            with suppress(InputError):  # A job that fails on its settings must still be recorded.
-                return engines.choose(self.folder, self.neo4j or self.settings.neo4j)
-            return engines.choose(self.folder, self.neo4j)
         return engines.choose(self.folder, self.neo4j or self.settings.neo4j)
+
+    @contextmanager
+    def store_of_history(self) -> Iterator[Store]:
+        """A job that fails on the settings is still recorded, and can be seen, if the project's engine is known."""
+        try:
+            self.settings  # noqa: B018 (reading them is the check)
+        except InputError:
+            if not engines.is_known(self.folder):
+                raise
+            opened: AbstractContextManager[Store] = closing(engines.choose(self.folder, self.neo4j))
+        else:
+            opened = nullcontext(self.store)
+        with opened as store:
+            yield store
 
     @cached_property
     def store(self) -> Store:

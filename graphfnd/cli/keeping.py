@@ -143,10 +143,11 @@ def prune(form: str, **options: Any) -> None:
 
 @click.command()
 @click.argument("address")
+@click.option("--abandon", is_flag=True, help="The present place is lost: start without its models and pictures.")
 @common.project_options
-def share(address: str) -> None:
+def share(**options: Any) -> None:
     """Move the models and pictures to a folder or fsspec address that the whole team reaches."""
-    say(f"Moved {open_project().share(address)['files']:,} files. Restart any desk that is running.")
+    say(f"Moved {open_project().share(**options)['files']:,} files. Restart any desk that is running.")
 
 
 def _yield_to_people() -> None:

@@ -42,7 +42,7 @@ def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
         pl.col("text").is_not_null() | (pl.col("title").is_not_null() & pl.col("place").is_not_null())
     )
     stored = questions.stories(session, written["key"].unique()).filter(pl.col("headline").is_not_null())
-    versions = pl.concat([stored.select("key", "title", "text"), written], how="diagonal").with_row_index("row")
+    versions = pl.concat([stored.select("key", "title", "text"), written], how="diagonal")
     first = versions.group_by("key").agg(pl.first("title", "text").name.prefix("first_"))
     rivals = versions.join(first, on="key", maintain_order="left").filter(
         pl.col("text").ne_missing(pl.col("first_text"))
@@ -60,16 +60,13 @@ def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
             + (f", so the {shares[key]:,} engagements that name it were left out too" if key in shares else "")
             + "; give it its own id, load its table with --namespace NAME, or overwrite the other with --replace",
         )
-    origin = ["place"]  # A public set has none, and all its rows for that story go.
+    # A public set's rows have no place, so all of them for that story go.
+    gone, labels = strangers.select("key", "place", story="key"), batch.verdicts
     return replace(
         batch,
-        stories=batch.stories.join(strangers, on=["key", *origin], how="anti", nulls_equal=True),
-        engagements=batch.engagements.filter(~pl.col("story").is_in(strangers["key"].implode())),
-        verdicts=batch.verdicts
-        if batch.verdicts.is_empty()
-        else batch.verdicts.join(
-            strangers.select(*origin, story="key"), on=["story", *origin], how="anti", nulls_equal=True
-        ),
+        stories=batch.stories.join(gone, on=["key", "place"], how="anti", nulls_equal=True),
+        engagements=batch.engagements.join(gone, on="story", how="anti", maintain_order="left"),
+        verdicts=labels.join(gone, on=["story", "place"], how="anti", nulls_equal=True) if labels.height else labels,
     )
 
 
@@ -104,10 +101,9 @@ def _latest(batch: Batch, outcome: Outcome) -> tuple[pl.DataFrame, pl.DataFrame]
         return stories, labels
 
     def outdated(rows: pl.DataFrame, key: str, name: str) -> pl.Expr:
-        is_latest = turn == turn.filter(pl.col(name).is_not_null()).max().over(key)
-        differs = pl.col(name) != pl.col(name).filter(turn == turn.filter(pl.col(name).is_not_null()).max()).max().over(
-            key
-        )
+        last_turn = turn.filter(pl.col(name).is_not_null()).max()
+        is_latest = turn == last_turn.over(key)
+        differs = pl.col(name) != pl.col(name).filter(turn == last_turn).max().over(key)
         for story in rows.filter(~is_latest, differs)[key].unique():
             outcome.conflicts.append(Conflict(story, name, "two different values; the later file's was kept"))
         return ~is_latest

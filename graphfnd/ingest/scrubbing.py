@@ -7,6 +7,7 @@ import re
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -17,15 +18,17 @@ from graphfnd.files import replacing
 from graphfnd.ingest import archives, compression
 from graphfnd.ingest.request import Options
 from graphfnd.ingest.tables import records
-from graphfnd.ingest.tables.header import LINE
-from graphfnd.ingest.tables.shapes import ANY_TABLE, identities
-from graphfnd.ingest.tables.table import SUFFIXES, Table, open_table, suffix_of
+from graphfnd.ingest.tables.header import LINE, Shape, Wanted
+from graphfnd.ingest.tables.shapes import ANY_TABLE, STORY_TABLE, identities
+from graphfnd.ingest.tables.table import SUFFIXES, Table, clean_id, open_table, suffix_of
 from graphfnd.records import OWN_NAMESPACE
 from graphfnd.scratch import scratch_folder
 
 IsGone = Callable[[str, str], bool]  # given user or story, and a key
 
 _FIELD_ENDS = re.compile(r"""[,;|\t"'{}\[\]\r\n]""")
+_OF_AN_AUTHOR = re.compile(r"(?i)(user|author|account)[\W_]*(id|name)?")
+_AUTHORS = Wanted([Shape(["user_id"], [["user_id"]])])
 _PACKINGS = {"zip": "zip", "tar": "tar", "gz": "gztar", "bz2": "bztar", "xz": "xztar"}
 
 
@@ -51,6 +54,16 @@ def scrub(path: Path, options: Options, is_gone: IsGone) -> bool:
                 for what in {"story", "user"} & set((named := identities(table, rows)).columns):
                     gone = [id for id in named[what].drop_nulls().unique() if holds(what, id)]
                     doomed.update(named.filter(pl.col(what).is_in(gone))[LINE])
+        # A story's author is not loaded, but is in the file.
+        for name in filter(_OF_AN_AUTHOR.fullmatch, table.header.ignored) if table.shape is STORY_TABLE else []:
+            with (
+                suppress(InputError),
+                open_table(path, _AUTHORS, replace(options, columns={"user_id": name}), lambda *_: None) as authors,
+            ):
+                for rows in authors.parts():
+                    doomed.update(
+                        line for line, id in rows.select(LINE, clean_id("user_id")).rows() if id and holds("user", id)
+                    )
     except InputError:
         return drop_mentions(path, is_mention)
     if table.unit != "line":

@@ -57,6 +57,8 @@ def _settled(inbox: Path, seconds: float, reports: Path, run: Run) -> dict[Path,
     ):
         own = (inbox / DONE, inbox / FAILED, reports)
         folders[:] = [name for name in folders if not _is_left_alone(name) and Path(root, name) not in own]
+        for link in (Path(root, name) for name in folders if Path(root, name).is_symlink()):
+            run.errors.append(f"{link} is a link to a folder, and was not read. Move its files into the inbox.")
         for path in (Path(root, name) for name in names if not _is_left_alone(name)):
             if path.is_file() and (signature := _signature(path)) and abs(time.time() - signature[0]) >= seconds:
                 found[path] = signature

@@ -11,7 +11,11 @@ from graphfnd.workspace import Workspace
 
 def run_job(space: Workspace, name: str) -> JobReport:
     check_job_name(name)
-    with space.store.exclusive(f"job-{name}"), runs.recorded(space.store, runs.Run("job", name)) as run:
+    with (
+        space.store_of_history() as store,
+        store.exclusive(f"job-{name}"),
+        runs.recorded(store, runs.Run("job", name)) as run,
+    ):
         require_known(f"job in {space.folder / FILE_NAME} called", name, space.settings.jobs)
         job, retraining = space.settings.jobs[name], None
         ingested = inbox.empty(space, job, run) if job.inbox else None

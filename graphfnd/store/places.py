@@ -7,6 +7,7 @@ from pathlib import Path
 
 from graphfnd.errors import InputError, StoreError
 from graphfnd.place import Place
+from graphfnd.store import model_list
 from graphfnd.store.base import Session, Store
 
 # It tells the place from another machine's folder with the same path.
@@ -38,7 +39,10 @@ def find(store: Store, folder: Path) -> Place:
         if "://" in address
         else f"Share that folder of {host} under the same path, or run `graphfnd share ADDRESS` there."
     )
-    raise StoreError(f"The project's models and pictures are in {address}, which cannot be reached here{cause}. {fix}")
+    raise StoreError(
+        f"The project's models and pictures are in {address}, which cannot be reached here{cause}. {fix} "
+        "If they are lost, `share --abandon` starts anew."
+    )
 
 
 def claim(session: Session, folder: Path) -> None:
@@ -46,20 +50,26 @@ def claim(session: Session, folder: Path) -> None:
         _record(session, Place(str(folder)))
 
 
-def move(store: Store, old: Place, new: Place) -> int:
-    """Copy, record, and only then remove, so that a crash loses nothing. Returns how many files moved."""
+def move(store: Store, folder: Path, new: Place, abandons: bool) -> int:
+    """Copy, record, and only then remove, so that a crash loses nothing. Returns how many files moved.
+
+    `new` may be the same place under another address. With `abandons`, what the old one holds is given up.
+    """
     if not store.is_shared:
         raise InputError("An embedded graph is for one machine. Restore a backup into Neo4j first.")
+    with store.reading() as session:
+        own_tag = json.loads(session.state("place") or "{}").get("tag")
+    if (tag := _tag(new)) not in (None, own_tag):
+        raise InputError(f"{new.address} already holds another project's files. Name an empty place.")
+    old = None if tag or abandons else find(store, folder)
     with store.writing() as session:
-        if (tag := _tag(new)) and tag == _tag(old):
-            _record(session, new)
-            return 0
-        if tag:
-            raise InputError(f"{new.address} already holds another project's files. Name an empty place.")
-        names = old.copy_to(new)
+        names = old.copy_to(new) if old else []
+        if abandons and not tag:
+            model_list.drop(session, model_list.names(session))
         _record(session, new)
-    old.move_to(new)  # With whatever was saved meanwhile.
-    old.remove(_TAG)
+    if old:
+        old.move_to(new)  # With whatever was saved meanwhile.
+        old.remove(_TAG)
     return len(names)
 
 

@@ -93,15 +93,15 @@ class ServerSession(Session):
 
 
 class ServerStore(Store):
-    """The user, password and database come from NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE."""
+    """The user and password come from NEO4J_USERNAME and NEO4J_PASSWORD."""
 
     is_shared = True
 
-    def __init__(self, uri: str, on_write: Callable[[], None]) -> None:
+    def __init__(self, uri: str, database: str | None, on_write: Callable[[], None]) -> None:
         if "@" in uri:
             raise InputError("Leave the user and password out of the Neo4j address; set NEO4J_PASSWORD.")
         self._uri, self._on_write = uri, on_write
-        self._database = os.environ.get("NEO4J_DATABASE") or None
+        self._database = database
         password = os.environ.get("NEO4J_PASSWORD")
         auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
         try:

@@ -32,7 +32,8 @@ def domains(space: Workspace) -> list[str]:
 
 
 def history(space: Workspace, name: str | None, everything: bool) -> pl.DataFrame:
-    past = runs.history(space.store).filter(pl.lit(everything) | (pl.col("kind") == "job"))
+    with space.store_of_history() as store:
+        past = runs.history(store).filter(pl.lit(everything) | (pl.col("kind") == "job"))
     past = past.filter(name=name) if name else past
     return past.select(
         pl.col("key").alias("run"),

@@ -75,14 +75,16 @@ def restore(space: Workspace, path: Path, replace: bool) -> dict[str, int]:
         scrub_models(space, space.models.in_place(), outcome.barred_users, outcome.barred_stories)
         with store.writing() as session:
             backups.finish(session)
+    if outcome.barred_stories:  # The list of models named them until just now.
+        store.compact()
     return dict(opened.counts)
 
 
-def share(space: Workspace, address: str) -> dict[str, int]:
+def share(space: Workspace, address: str, abandons: bool) -> dict[str, int]:
     if "://" in address and re.search(r"://[^/]*:[^/]*@|\?", address):
         raise InputError("Leave passwords and keys out of the address; fsspec reads them from the environment.")
     new = Place(address if "://" in address else str(Path(address).expanduser().absolute()))
-    moved = places.move(space.store, space.place, new)
+    moved = places.move(space.store, space.folder, new, abandons)
     space.look_again()
     return {"files": moved}
 

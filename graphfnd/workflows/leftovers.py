@@ -4,6 +4,7 @@ import hashlib
 import re
 import time
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -69,8 +70,8 @@ def prune(space: Workspace, days: Mapping[str, float | None], dry_run: bool = Fa
     before = {kind: time.time() - 86_400 * count for kind, count in msgspec.to_builtins(keep).items()}
     inboxes = {job.inbox for job in space.settings.jobs.values() if job.inbox}
     files = {
-        "reports": [*_reports(space), *_files(space, REJECTED)],
-        "inbox": [path for inbox in inboxes for path in _files(space, inbox, DONE)],
+        "reports": chain(_reports(space), _files(space, REJECTED)),
+        "inbox": (path for inbox in inboxes for path in _files(space, inbox, DONE)),
     }
     store, removed = space.store, {}
     for kind in (kind for kind in files if kind in before):

@@ -130,6 +130,7 @@ def test_failures_are_recorded_and_settings_are_checked(either, cli):
     assert_refused(cli(project, "job", "run", "daily"), "graphfnd.toml", "inbux")
     write(project.folder / "graphfnd.toml", "[jobs.daily\n")
     assert_refused(cli(project, "job", "run", "daily"), "graphfnd.toml")
+    assert_refused(cli(project, "stats"), "graphfnd.toml")
     history = Project(project.folder).job_history("daily")
     assert history.status.tolist() == ["failed"] * 3 and "inbux" in history.error[1]
 

@@ -150,11 +150,12 @@ def test_only_the_accounts_rows_leave_a_file(new_project, tmp_path, name, is_pac
     assert contents(scrubbed) == contents(expected)
 
 
-def test_rows_that_cannot_be_read_go_if_they_hold_the_id(tmp_path):
+def test_rows_and_columns_that_were_not_loaded_go_if_they_hold_the_id(tmp_path):
     files = {
         "a.csv": ("news_id,user_id\n1,bo\n1,ann,too,many\n", "news_id,user_id\n1,bo\n"),
+        "authors.csv": ("id,text,Author ID\n1,One,ann\nann,Two,bo\n", "id,text,Author ID\nann,Two,bo\n"),
         "b.txt": (json.dumps({"who": "ann"}) + "\nanna\n", "anna\n"),
     }
     for name, (before, after) in files.items():
-        scrub(path := write(tmp_path / name, before), Options(), lambda _, key: key == "own:ann")
+        scrub(path := write(tmp_path / name, before), Options(), lambda *found: found == ("user", "own:ann"))
         assert path.read_text() == after

@@ -63,6 +63,17 @@ def test_a_machine_that_cannot_reach_the_files_is_told_what_to_share(team, cli, 
     assert alone.detect().to_json() == expected
 
 
+def test_a_lost_place_can_be_given_up_and_a_backup_restored(team, tmp_path):
+    first, second = team
+    name = first.train().model
+    second.backup(tmp_path / "backup.zip")
+    shutil.rmtree(first.folder)
+    second.share(tmp_path / "new", abandon=True)
+    assert second.models().empty
+    second.restore(tmp_path / "backup.zip", replace=True)
+    assert set(second.detect().model) == {name} and (tmp_path / "new/models" / name).is_dir()
+
+
 def test_a_folder_that_joins_brings_its_models(team, new_project):
     first, second = team
     current = first.train().model

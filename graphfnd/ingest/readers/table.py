@@ -10,8 +10,16 @@ from graphfnd.ingest.found import ORIGIN, Record
 from graphfnd.ingest.request import Options
 from graphfnd.ingest.source import Folder, Source
 from graphfnd.ingest.tables import finding, labels
-from graphfnd.ingest.tables.header import LINE, Wanted
-from graphfnd.ingest.tables.shapes import ACCOUNT_TABLE, ANY_TABLE, COUNTS, ENGAGEMENT_TABLE, STORY_TABLE, identities
+from graphfnd.ingest.tables.header import LINE, Wanted, plain_name
+from graphfnd.ingest.tables.shapes import (
+    ACCOUNT_TABLE,
+    ANY_TABLE,
+    COUNTS,
+    ENGAGEMENT_TABLE,
+    LIKE_AN_ID,
+    STORY_TABLE,
+    identities,
+)
 from graphfnd.ingest.tables.table import Table, clean_id, optional
 from graphfnd.ingest.tables.times import OFFSET_SECONDS, Clock, zone
 from graphfnd.records import DEFAULT_TASK, ENGAGEMENTS, KINDS, OWN_NAMESPACE, STORIES, USERS, Batch, conform
@@ -22,7 +30,6 @@ _KINDS = (
     | dict.fromkeys(("retweet", "share", "quote"), "repost")
 )
 _TRUTHS = dict.fromkeys(("true", "1", "1.0", "yes"), True) | dict.fromkeys(("false", "0", "0.0", "no"), False)
-_LIKE_AN_ID = re.compile(r"(?i:key|nr|[gu]?uid)|(?!(?i:user|author)).*(?:[\W_](?i:id)|[a-z]I[Dd])")
 _Check = tuple[pl.Expr, pl.Expr]  # which rows fail, and why
 
 
@@ -105,11 +112,16 @@ def _check_story_columns(table: Table, source: Source) -> None:
         )
     if "id" not in table.found:
         if "id" not in source.options.columns and (
-            like := next(filter(_LIKE_AN_ID.fullmatch, table.header.ignored), None)
+            like := next(filter(LIKE_AN_ID.fullmatch, table.header.ignored), None)
         ):
             raise InputError(
                 f"{table.path} has no column called id. Add --column id=NAME, perhaps id={like}, "
                 "or --column id= to make ids from the content."
+            )
+        if "id" not in source.options.columns and "userid" in map(plain_name, table.header.ignored):
+            raise InputError(
+                f"{table.path} has a user_id but no news_id or id. If a row is an engagement, add --column "
+                "news_id=NAME; if it is a story, --column id= makes its id from the content."
             )
         source.note(f"{table.path} has no id column, so ids were made from the content. An edited row is a new story.")
     if (

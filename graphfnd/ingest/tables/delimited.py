@@ -51,7 +51,7 @@ def frames(file: Path, header: Header, reject: Reject, raw_quotes: bool = False)
 def _find_header(text: TextIO, header: Header) -> tuple[int, str, list[str]]:
     """The number of lines up to and with it, the separator, and its names."""
     lines = list(islice(iter(lambda: text.readline(1 << 20), ""), ROWS_ABOVE_HEADER))
-    if "\0" in "".join(lines[:3]):
+    if "\0" in "".join(lines[:1]):
         raise UnicodeError
     # A title above the header may hold a stray quote, so each line is split on its own.
     rows = [

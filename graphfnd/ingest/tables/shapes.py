@@ -1,6 +1,7 @@
 """The three kinds of table that people load, how they are told apart, and whom a row is about."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from graphfnd.ingest.tables import lists
 from graphfnd.ingest.tables.header import Shape, Wanted, plain_name
 from graphfnd.ingest.tables.table import Table, clean_id
 
+LIKE_AN_ID = re.compile(r"(?i:key|nr|[gu]?uid)|(?!(?i:user|author)).*(?:[\W_](?i:id)|[a-z]I[Dd])")
 COUNTS = ("followers", "following", "posts")
 _PROFILE = ("name", "description", *COUNTS, "verified", "created_at")
 _TWITTERS = {
@@ -48,9 +50,19 @@ def _choose(names: Sequence[object], options: Options, path: Path) -> Shape:
                 f"--column id={names[engagement['news_id'][0]]}; otherwise name it with --engagements."
             )
         return ENGAGEMENT_TABLE
-    has_story = {"text", "title", "label"} & set(story)
-    is_profile = set(COUNTS) & set(account) or account.get("user_id") != story.get("id")
-    return ACCOUNT_TABLE if not has_story and is_profile and not ACCOUNT_TABLE.lacking(names, options) else STORY_TABLE
+    if {"text", "title", "label"} & set(story) or ACCOUNT_TABLE.lacking(names, options):
+        return STORY_TABLE
+    if account["user_id"] == story.get("id"):
+        return ACCOUNT_TABLE if set(COUNTS) & set(account) else STORY_TABLE
+    # Engagements often carry their author's profile, under a story column that has not been mapped.
+    others = [str(name) for place, name in enumerate(names) if [place] not in account.values()]
+    may_be_engagements = set(account) == {"user_id", "created_at"} or any(map(LIKE_AN_ID.fullmatch, others))
+    if may_be_engagements and options.columns.get("news_id") != "":
+        raise InputError(
+            f"{path} has no column called news_id. Add --column news_id=NAME or, "
+            "if a row is an account, --column news_id=."
+        )
+    return ACCOUNT_TABLE
 
 
 ANY_TABLE = Wanted((ENGAGEMENT_TABLE, ACCOUNT_TABLE, STORY_TABLE), _choose)
