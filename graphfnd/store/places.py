@@ -39,10 +39,7 @@ def find(store: Store, folder: Path) -> Place:
         if "://" in address
         else f"Share that folder of {host} under the same path, or run `graphfnd share ADDRESS` there."
     )
-    raise StoreError(
-        f"The project's models and pictures are in {address}, which cannot be reached here{cause}. {fix} "
-        "If they are lost, `share --abandon` starts anew."
-    )
+    raise StoreError(f"The project's models and pictures are in {address}, which cannot be reached here{cause}. {fix}")
 
 
 def claim(session: Session, folder: Path) -> None:
@@ -53,7 +50,7 @@ def claim(session: Session, folder: Path) -> None:
 def move(store: Store, folder: Path, new: Place, abandons: bool) -> int:
     """Copy, record, and only then remove, so that a crash loses nothing. Returns how many files moved.
 
-    `new` may be the same place under another address. With `abandons`, what the old one holds is given up.
+    `new` may be the same place under another address. With `abandons`, an old one that cannot be reached is given up.
     """
     if not store.is_shared:
         raise InputError("An embedded graph is for one machine. Restore a backup into Neo4j first.")
@@ -61,10 +58,15 @@ def move(store: Store, folder: Path, new: Place, abandons: bool) -> int:
         own_tag = json.loads(session.state("place") or "{}").get("tag")
     if (tag := _tag(new)) not in (None, own_tag):
         raise InputError(f"{new.address} already holds another project's files. Name an empty place.")
-    old = None if tag or abandons else find(store, folder)
+    try:
+        old = None if tag else find(store, folder)
+    except StoreError:
+        if not abandons:
+            raise
+        old = None
     with store.writing() as session:
         names = old.copy_to(new) if old else []
-        if abandons and not tag:
+        if not (old or tag):
             model_list.drop(session, model_list.names(session))
         _record(session, new)
     if old:

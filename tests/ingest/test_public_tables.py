@@ -152,6 +152,14 @@ def test_nested_parquet(project, tmp_path):
     assert [(row["story"], row["user"]) for row in engagements(project)] == [("own:7", "own:1"), ("own:7", "own:2")]
 
 
+@pytest.mark.parametrize(
+    "count", ["1250000", "1,250,000", "1.250.000", "1 250 000,00", "1250000.0", "1.25E+06", "１２５００００"]
+)
+def test_a_count_in_any_spelling(project, tmp_path, count):
+    project.ingest("table", write(tmp_path / "a.csv", f"user_id;followers\n7;{count}\n"))
+    assert project.user("7")["followers"] == 1_250_000
+
+
 def test_a_table_of_accounts(either, tmp_path):
     rows = 'id;screen_name;followers_count;verified;created_at\n7;ann;"1,234";TRUE;2020-03-01 12:00\n8;bo;many;0;\n'
     report = either.ingest("table", write(tmp_path / "users.csv", rows))

@@ -192,9 +192,10 @@ def _accounts(table: Table, source: Source) -> Iterator[Batch]:
     for rows in table.parts():
         rows = identities(table, rows).with_columns(map(optional, (*COUNTS, "verified", "created_at")))
         # 1,234 and 1.234 are both whole numbers here.
-        digits = pl.col(COUNTS).str.replace(r"[.,]0{1,2}$", "").str.replace_all(r"[,.'\s](\d{3})", "$1")
+        digits = pl.col(COUNTS).str.normalize("NFKC").str.replace_all(r"[,.'\s](\d{3})\b", "$1")
+        counted = digits.str.replace(",", ".").cast(pl.Float64, strict=False)
         rows = _passing(rows, table, source, _needs("user", "user_id")).with_columns(
-            digits.cast(pl.UInt32, strict=False).name.suffix("_read"),
+            counted.cast(pl.UInt32, strict=False).name.suffix("_read"),
             verified_read=pl.col("verified").str.to_lowercase().replace_strict(_TRUTHS, default=None),
         )
         rows = rows.with_columns(time=clock.read(rows["created_at"]))
