@@ -12,7 +12,9 @@ from graphfnd.store.base import Session
 from graphfnd.store.outcome import Conflict, Outcome
 
 _WORDS = re.compile(r"[\u3040-\u9fff](?=([\u3040-\u9fff]))|([^\W\u3040-\u9fff]{4,5})[^\W\u3040-\u9fff]*")
-_LEAST_TITLE_WORDS, _LEAST_BODY_WORDS = 3, 5
+_LEAST_TITLE_WORDS, _LEAST_BODY_WORDS = 2, 5
+_TITLE_SHARE = 0.3
+_LEAD_CHARACTERS = 1000  # Further on, an article holds most common words.
 
 
 def screened(session: Session, batch: Batch, source: Source, outcome: Outcome) -> Batch:
@@ -82,11 +84,11 @@ def _is_same_story(
             for one in map(str.casefold, (text, first_text))
         ]
         return len(runs[0] & runs[1]) >= 0.5 * min(map(len, runs))
-    # One is only a title. A fifth of its words should turn up in the other, if both have enough to tell.
+    # One is only a title. Its words should turn up in the other's lead, if both have enough to tell.
     bare, other = (title, (first_title, first_text)) if not text else (first_title, (title, text))
-    few, many = _stems(bare or ""), _stems(" ".join(filter(None, other)))
+    few, many = _stems(bare or ""), _stems(" ".join(filter(None, other))[:_LEAD_CHARACTERS])
     can_tell = len(few) >= _LEAST_TITLE_WORDS and len(many) >= (_LEAST_TITLE_WORDS if other[0] else _LEAST_BODY_WORDS)
-    return not (is_own and can_tell) or len(few & many) >= len(few) / 5
+    return not (is_own and can_tell) or len(few & many) >= _TITLE_SHARE * len(few)
 
 
 def _stems(text: str) -> set[str]:

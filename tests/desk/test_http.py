@@ -71,6 +71,10 @@ def test_users_text_stays_text(client, project):
     nasty = '"><script>alert(1)</script>'
     news = [{"id": nasty, "title": nasty, "text": nasty, "domain": nasty, "url": "javascript:alert(1)"}]
     load(project, news, [{"news_id": id, "user_id": nasty, "text": nasty} for id in (nasty, "sample-1")])
+    load(project, [news[0] | {"text": f"{nasty} corrected"}])
+    client.post("/api/verdicts", json={"id": nasty, "label": "fake", "rating": nasty, "note": nasty})
+    assert project.story(nasty)["verdicts"][0]["note"] == nasty
+    project.label(nasty, "undo")
     project.detect()
     visits = {
         "/": {"search": nasty},

@@ -144,6 +144,11 @@ def test_a_json_file_for_each_post(project, tmp_path):
     assert [row["user"] for row in engagements(project)] == ["own:p1-1", "own:p1-2", "own:p2-1", "own:p2-2"]
 
 
+def test_an_object_of_another_shape_is_reported(project, tmp_path):
+    report = project.ingest("table", write(tmp_path / "a.json", [{"id": 1, "text": "One"}, {"post": {"id": 2}}]))
+    assert [place for place, _ in report.rejected] == [f"{tmp_path}/a.json, item 2"]
+
+
 def test_nested_parquet(project, tmp_path):
     pl.DataFrame([{"post": {"id": 7}, "users": [1, 2]}, {"post": {"id": 8}, "users": []}]).write_parquet(
         tmp_path / "a.parquet"

@@ -88,6 +88,9 @@ def frames(records: Iterable[tuple[int, Any]], header: Header, reject: Reject) -
         for number, record in chain(first, rest):
             if (places := layouts.get(keys := tuple(record))) is None:
                 places = layouts[keys] = header.locate(keys)
+            if record and not places:
+                reject(number, f"it has none of the fields {', '.join(header.theirs.values())}")
+                continue
             values = list(record.values())
             cells = [values[places[name]] if name in places else None for name in header.shape.columns]
             for name, cell in zip(header.shape.columns, cells, strict=True):
