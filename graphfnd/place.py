@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from graphfnd.errors import StoreError, first_line
@@ -21,26 +21,26 @@ class Place:
 
     def read(self, name: str) -> bytes:
         with self._opened() as (files, root):
-            return files.cat_file(f"{root}/{name}")
+            return files.cat_file(f"{root}/{_inside(name)}")
 
     def write(self, name: str, content: bytes) -> None:
         """Whole or not at all, as an object store writes by itself."""
         if self._folder:
-            with replacing(self._folder / name) as draft:
+            with replacing(self._folder / _inside(name)) as draft:
                 draft.write_bytes(content)
             return
         with self._opened() as (files, root):
-            files.makedirs(f"{root}/{name}".rpartition("/")[0], exist_ok=True)
-            files.pipe_file(f"{root}/{name}", content)
+            files.makedirs(f"{root}/{_inside(name)}".rpartition("/")[0], exist_ok=True)
+            files.pipe_file(f"{root}/{_inside(name)}", content)
 
     def has(self, name: str) -> bool:
         with self._opened() as (files, root):
-            return files.exists(f"{root}/{name}")
+            return files.exists(f"{root}/{_inside(name)}")
 
     def names(self, *folders: str, drafts: bool = False) -> list[str]:
         """The files below these folders or, with none, all models and pictures."""
         with self._opened() as (files, root):
-            found = [path for folder in folders or (MODELS, IMAGES) for path in files.find(f"{root}/{folder}")]
+            found = [path for folder in folders or (MODELS, IMAGES) for path in files.find(f"{root}/{_inside(folder)}")]
         names = sorted(path.removeprefix(f"{root}/") for path in found)
         return [name for name in names if drafts or "/." not in name]
 
@@ -48,7 +48,7 @@ class Place:
         with self._opened() as (files, root):
             for name in names:
                 with suppress(FileNotFoundError):
-                    files.rm_file(f"{root}/{name}")
+                    files.rm_file(f"{root}/{_inside(name)}")
                 if self._folder and "/" in name:
                     with suppress(OSError):  # It goes once it is empty.
                         (self._folder / name).parent.rmdir()
@@ -84,3 +84,10 @@ class Place:
             raise
         except Exception as error:  # Each backend has errors of its own.
             raise StoreError(f"{self.address}: {first_line(error)}") from error
+
+
+def _inside(name: str) -> str:
+    """Names come from the graph, and so from any backup that was restored into it."""
+    if (path := PureWindowsPath(name)).anchor or ".." in path.parts:
+        raise StoreError(f"The graph names the file {name!r}, which lies outside the project. Restore another backup.")
+    return name

@@ -1,7 +1,6 @@
 """demo, ingest and stats."""
 
 from dataclasses import asdict
-from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +20,6 @@ from graphfnd.cli.output import show, show_json
 
 if TYPE_CHECKING:
     from graphfnd.results import IngestReport
-
-_EXAMPLES_SHOWN = 5
 
 
 @click.command()
@@ -178,31 +175,10 @@ def report_as_json(report: "IngestReport") -> dict[str, Any]:
 
 
 def say_findings(report: "IngestReport") -> None:
-    for note in report.notes:
-        say(f"Note: {note}")
-    for change in report.corrections[:_EXAMPLES_SHOWN]:
-        old, new = _where_they_differ(change["old"], change["new"])
-        say(f"Corrected: {change['id']}, {change['field']}: {old!r} is now {new!r}.")
-    if len(report.corrections) > _EXAMPLES_SHOWN:
-        say(f"{len(report.corrections):,} corrections in all; --format json lists them.")
-    for conflict in report.conflicts[:_EXAMPLES_SHOWN]:
-        say(f"Conflict: {conflict['id']}, {conflict['field']}: {conflict['outcome']}.")
-    if len(report.conflicts) > _EXAMPLES_SHOWN:
-        say(f"{len(report.conflicts):,} conflicts in all; --format json lists them.")
-    for place, reason in report.rejected[:_EXAMPLES_SHOWN]:
-        say(f"Rejected: {place}: {reason}")
-    if report.rejected:
-        say(
-            f"{len(report.rejected):,} rejected"
-            + (f", listed in {report.rejected_file}" if report.rejected_file else ".")
-        )
-    if report.dry_run:
-        say("Dry run: nothing was written.")
+    from graphfnd.ingest.findings import findings
 
-
-def _where_they_differ(*texts: str) -> list[str]:
-    start = max(0, len(list(takewhile(lambda pair: pair[0] == pair[1], zip(*texts, strict=False)))) - 30)
-    return ["…" * bool(start) + text[start : start + 80] + "…" * (len(text) > start + 80) for text in texts]
+    for line in findings(report):
+        say(line)
 
 
 COMMANDS = (demo, ingest, stats)

@@ -8,6 +8,7 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from graphfnd.errors import GraphfndError, InputError
+from graphfnd.ingest.findings import findings
 from graphfnd.jobs import cron
 from graphfnd.jobs.running import run_job
 from graphfnd.progress import log
@@ -34,6 +35,8 @@ def schedule(space: Workspace, stop: threading.Event) -> None:
             with closing(space.reopened()) as fresh:
                 result = run_job(fresh, name)
             log.info(f"{name}: {result.status}, {dict(result.counts)}. {' '.join(result.errors)}")
+            for line in filter(None, [*(findings(result.ingest) if result.ingest else []), result.retraining]):
+                log.info(f"{name}: {line}")
         except (GraphfndError, OSError) as error:
             log.error(f"{name}: failed. {error}")
 

@@ -59,11 +59,8 @@ def restore(space: Workspace, path: Path, replace: bool) -> dict[str, int]:
             restored, pictures = verdicts.read(session, with_pending=False), set(questions.pictures(session)["image"])
         # Any that the graph lacks come last, where the next session looks for them.
         by_people = restored.filter(pl.col("by").is_not_null())
-        store.rewrite_journal(
-            lambda own: pl.concat(
-                [by_people, own.join(by_people, on="key", how="anti").head(0 if kind == _REPLACE else own.height)]
-            )
-        )
+        is_kept = pl.lit(kind == _FILL) & ~pl.col("key").is_in(by_people["key"].implode())
+        store.rewrite_journal(lambda own: pl.concat([by_people, own.filter(is_kept)]))
         wanted = [name for name in opened.files if not name.startswith(IMAGES) or name.partition("/")[2] in pictures]
         if kind == _REPLACE:
             place.remove(*set(place.names()) - set(wanted))

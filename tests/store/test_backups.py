@@ -3,7 +3,8 @@ import zipfile
 
 import pytest
 
-from graphfnd.errors import InputError
+from graphfnd.errors import InputError, StoreError
+from graphfnd.project import workspace_of
 from graphfnd.store.tables import TABLES
 from tests.helpers import assert_refused, contents, die_in, load, load_sample, picture, picture_of, stories, write
 
@@ -69,6 +70,16 @@ def test_a_backup_does_not_overwrite_another_file(project, cli, tmp_path):
     load(project, [{"id": "mine", "text": "Words"}])
     assert_refused(cli(project, "backup", write(tmp_path / "notes.txt", "mine")), "left alone")
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_name_in_the_graph_reaches_no_file_outside_the_project(project, tmp_path):
+    load(project, [{"id": "1", "text": "Words"}])
+    outside = write(project.folder / "images/../../outside.txt", "mine")
+    with workspace_of(project).store.writing() as session:
+        session.execute("MATCH (n:News) SET n.image = '../../outside.txt'", {})
+    with pytest.raises(StoreError, match="outside the project"):
+        project.forget(story="1")
+    assert outside.exists()
 
 
 def test_an_empty_project_does_not_replace_a_good_backup(full, either, new_project, cli, tmp_path):
