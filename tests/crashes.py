@@ -106,11 +106,13 @@ def run(scratch, kills, seed, encoder=None, server=None, kinds=tuple(WORK)):
         with _fresh(scratch, server) as project:
             before = _state(project) if kind == "restore" else None
             with _start(project, kind) as child:
-                time.sleep(chance.random() * seconds)
+                time.sleep(delay := chance.random() * seconds)
                 child.kill()
                 acknowledged = child.stdout.read().split()
             if child.returncode:
                 landed[kind] += 1
+            else:  # It had already ended, so the next kill comes sooner.
+                undisturbed[kind] = delay, expected
             try:
                 labels = stories(project)
                 assert labels["sample-239"]["label"] == "real"
