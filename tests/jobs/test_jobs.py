@@ -31,7 +31,7 @@ def test_a_job_ingests_scores_only_what_changed_and_reports(either, cli):
     run = json.loads(result.stdout)
     assert (result.exit_code, run["status"], run["files"], run["scored"]) == (3, "partial", 2, 2)
     assert sorted(path.name for path in inbox.iterdir()) == ["done", "failed"]
-    assert "no column called id" in next(inbox.glob("failed/*.reason.txt")).read_text()
+    assert "no column called text" in next(inbox.glob("failed/*.reason.txt")).read_text()
 
     ranked = pl.read_csv(project.folder / "reports/daily-latest.csv")
     assert ranked.height == 41 and ranked["p_fake"].is_sorted(descending=True)
