@@ -23,7 +23,7 @@ def find(store: Store, folder: Path) -> Place:
         recorded = session.state("place")
     if recorded is None:
         with store.writing() as session:
-            recorded = session.state("place") or _record(session, own)
+            recorded = claim(session, folder)
     address, host, tag = (json.loads(recorded)[name] for name in ("address", "host", "tag"))
     cause = ""
     for place in (Place(address), own):  # The folder may have moved, or be mounted elsewhere here.
@@ -42,9 +42,9 @@ def find(store: Store, folder: Path) -> Place:
     raise StoreError(f"The project's models and pictures are in {address}, which cannot be reached here{cause}. {fix}")
 
 
-def claim(session: Session, folder: Path) -> None:
-    if session.state("place") is None:
-        _record(session, Place(str(folder)))
+def claim(session: Session, folder: Path) -> str:
+    """The graph's record of its place, which becomes this folder if there is none."""
+    return session.state("place") or _record(session, Place(str(folder)))
 
 
 def move(store: Store, folder: Path, new: Place, abandons: bool) -> int:

@@ -75,9 +75,8 @@ def account(session: Session, key: str, task: str) -> tuple[pl.DataFrame, pl.Dat
 
 def coverage(session: Session) -> tuple[pl.DataFrame, int]:
     """By domain and label, how many stories have each kind of evidence; and how many users there are."""
-    return session.read("read/coverage").sort("domain", "label", nulls_last=True), session.read(
-        "read/user-count"
-    ).item()
+    by_domain = session.read("read/coverage").sort("domain", "label", nulls_last=True)
+    return by_domain, session.read("read/user-count").item()
 
 
 def domains(session: Session, required: str | None = None) -> list[str]:

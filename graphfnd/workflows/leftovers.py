@@ -25,9 +25,11 @@ _SCRUBBED = ".scrubbed"
 
 def scrub_inbox(space: Workspace, job: Job) -> None:
     """Take what has been forgotten, on any machine, out of the files in done/ and failed/."""
+    if not job.inbox:
+        return
     with space.store.reading() as session:
         tombstones = session.tombstones()
-    if not (job.inbox and tombstones):
+    if not tombstones:
         return
     began, mark = time.time(), space.folder / job.inbox / DONE / _SCRUBBED
     digest = hashlib.sha256("".join(sorted(tombstones)).encode()).hexdigest()

@@ -20,8 +20,9 @@ _VISIBLE_GAP = 0.001
 
 def detect(space: Workspace, domain: str | None, model_name: str | None, as_of: str | None) -> pl.DataFrame:
     model = space.models.get(model_name)
-    with space.store.reading() as session:
-        questions.domains(session, domain)
+    if domain is not None:
+        with space.store.reading() as session:
+            questions.domains(session, required=domain)
     wanted = pl.lit(True) if domain is None else pl.col("domain") == domain
     if as_of is None:
         with runs.recorded(space.store, runs.Run("detect")) as run:
