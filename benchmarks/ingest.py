@@ -15,7 +15,6 @@ from graphfnd.records import key_parts
 from graphfnd.store import queries, tables
 from tests import neo4j_server
 
-_COPIED = {"News": "MATCH (n:News) RETURN n.*", "User": "MATCH (u:User) RETURN u.*"}
 _MERGE_STORIES = "UNWIND $rows AS row MERGE (n:News {key: row.key}) SET n += row"
 _MERGE_ENGAGEMENTS = """
 UNWIND $rows AS row
@@ -29,14 +28,11 @@ SET e.parent = row.parent, e.kind = row.kind, e.at = row.at
 
 def embedded(data, scratch):
     for name in ("fakenewsnet", "pheme-veracity", "weibo-ced"):
-        project = loaded(data, scratch, name)
-        with workspace_of(project).store.reading() as session:
-            finished = {table: session.fetch_untrusted(text, {}, 600).to_arrow() for table, text in _COPIED.items()}
-            finished["ENGAGED"] = _table(session, "engagements").sort("story").to_arrow()
+        finished = finished_tables(loaded(data, scratch, name))
         ours, floor = [], []
         for _ in range(3):
             ours.append(seconds(lambda: Project(scratch / "ours").ingest(name.partition("-")[0], data / name)))  # noqa: B023
-            floor.append(seconds(lambda: _parse(data / name)) + seconds(lambda: _copy(finished, scratch / "bare")))  # noqa: B023
+            floor.append(seconds(lambda: _parse(data / name)) + seconds(lambda: bare_copy(finished, scratch / "bare")))  # noqa: B023
             shutil.rmtree(scratch / "ours")
             (scratch / "bare").unlink()
         report(f"Ingest {name}, embedded", min(ours), "json and a bare COPY", min(floor))
@@ -113,7 +109,16 @@ def _parse(folder):
                     json.load(file)
 
 
-def _copy(finished, path):
+def finished_tables(project):
+    with workspace_of(project).store.reading() as session:
+        nodes = {
+            name: session.fetch_untrusted(f"MATCH (n:{name}) RETURN n.*", {}, 600) for name in ("News", "User", "Post")
+        }
+        finished = nodes | {"ENGAGED": _table(session, "engagements").sort("story")}
+    return {name: rows.to_arrow() for name, rows in finished.items() if rows.height}
+
+
+def bare_copy(finished, path):
     with ladybug.Database(path) as database, ladybug.Connection(database) as connection:
         for statement in queries.statements("schema/ladybug"):
             connection.execute(statement)

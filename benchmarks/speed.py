@@ -8,11 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import cluster, commands, desk, encoding, ingest, learning, queries
+from benchmarks import cluster, commands, desk, encoding, ingest, learning, posts, queries
 
 COMPARISONS = {
     "ingest": ingest.embedded,
     "tables": ingest.own_tables,
+    "posts": posts.million,
     "ingest-neo4j": ingest.neo4j,
     "text": encoding.text,
     "images": encoding.images,

@@ -40,11 +40,11 @@ class Project:
         dry_run: bool = False,
         **options: Any,
     ) -> results.IngestReport:
-        """Load folders, files or archives of `fakenewsnet`, `pheme`, `weibo` or `table` data.
+        """Load folders, files or archives of `posts`, or of `table`, `fakenewsnet`, `pheme` or `weibo` data.
 
         `without_labels` lists domains to load unlabelled. For tables, the other `options` are `namespace`,
         `user_namespace`, `domain`, `columns`, `labels`, `file_labels`, `header`, `offsets`, `timezone`, `day_first`,
-        `encoding`, `sheet` and `replace`.
+        `encoding`, `sheet` and `replace`. Posts also take `by`: link or thread.
         """
         from graphfnd.ingest.request import Options, Request
 

@@ -57,6 +57,21 @@ ENGAGEMENTS: Schema = {
     "at": INT,
     "text": TEXT,
 }
+# What a collector saved of a post. Its story and its engagement are worked out from this.
+POSTS: Schema = {
+    "key": TEXT,
+    "story": TEXT,
+    "post": TEXT,  # its id, and its parent's, as the platform gives them
+    "parent": TEXT,
+    "answers": TEXT,  # the key of the post whose story it joins: its thread's first where known, else its parent
+    "link": TEXT,  # the key of the story that it joins otherwise
+    "kind": TEXT,
+    "user": TEXT,
+    "at": INT,
+    **dict.fromkeys(("text", "title", "summary", "url", "image_url", "domain"), TEXT),  # with its link's card
+    "edition": INT,
+    "deleted": BOOL,
+}
 FOLLOWS: Schema = {"follower": TEXT, "followed": TEXT}
 VERDICTS: Schema = {
     "key": TEXT,

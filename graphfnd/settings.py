@@ -29,6 +29,8 @@ class Job(Struct, frozen=True, forbid_unknown_fields=True):
     timezone: str = "UTC"
     inbox: str | None = None
     settle_seconds: Annotated[float, Meta(ge=0)] = 30
+    layout: Literal["table", "posts"] | None = None  # of every file in the inbox; otherwise its shape tells
+    by: Literal["link", "thread"] = "link"
     namespace: str | None = None
     columns: dict[str, str] = {}
     labels: dict[str, str] = {}

@@ -16,6 +16,7 @@ from graphfnd.settings import Job
 from graphfnd.store import queries
 from tests.helpers import picture, write
 from tests.ingest import layouts
+from tests.posts import exports
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -37,6 +38,8 @@ def workplace(tmp_path_factory, encoder):
     shutil.make_archive(folder / "fakenewsnet", "zip", layouts.fakenewsnet(folder / "unpacked"))
     layouts.pheme_nine(folder / "all-rnr-annotated-threads")
     write(folder / "pictures.csv", f"tweet_id,image\n20,{picture(folder / 'a.jpg').name}\n")
+    write(folder / "tweets.jsonl", exports.x_v2())
+    write(folder / "shares.csv", "Who,Link\n7,https://news.example/a\n")
     layouts.jin(folder / "weibo-jin")
     layouts.jin_topics(folder / "weibo-topics")
     return folder

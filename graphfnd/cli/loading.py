@@ -93,16 +93,51 @@ def weibo(**options: Any) -> None:
     _ingest("weibo", **options)
 
 
+_table_options = stacked(
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        callback=pairs,
+        metavar="OURS=YOURS",
+        help="Map a column: a name, a position, or a nested field as in data.text.",
+    ),
+    click.option(
+        "--no-header", "header", flag_value=False, default=True, help="The first row is data; --column counts from 1."
+    ),
+    click.option("--encoding", default="utf-8-sig", help="If the file is not UTF-8."),
+    click.option("--sheet", help="Which sheet of a workbook."),
+)
+_time_options = stacked(
+    click.option("--timezone", default="UTC", show_default=True, help="The zone of times that name none."),
+    click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024."),
+)
+
+
+@ingest.command()
+@click.option(
+    "--by",
+    type=click.Choice(["link", "thread"]),
+    default="link",
+    show_default=True,
+    help="Posts that share a link are one story, or each first post is its own.",
+)
+@click.option("--domain", help="The domain of their stories.")
+@click.option("--namespace", help="The platform of a table whose shape does not say, such as twitter.")
+@_table_options
+@_time_options
+@_ingest_options
+def posts(**options: Any) -> None:
+    """Posts as a collector saved them from X, Bluesky, Mastodon, Reddit or CrowdTangle, compressed or not.
+
+    Any other table needs user_id, and text or url; optionally post_id, at, title, parent_id, kind.
+    """
+    _ingest("posts", **options)
+
+
 @ingest.command()
 @click.option("--engagements", metavar="FILE", multiple=True, help="A table of who engaged with which story.")
-@click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    callback=pairs,
-    metavar="OURS=YOURS",
-    help="Map a column: a name, a position, or a nested field as in data.text.",
-)
+@_table_options
 @click.option(
     "--label",
     "labels",
@@ -119,18 +154,12 @@ def weibo(**options: Any) -> None:
     metavar="FILE=LABEL",
     help="Label all rows of a file or folder; * matches any.",
 )
-@click.option(
-    "--no-header", "header", flag_value=False, default=True, help="The first row is data; --column counts from 1."
-)
 @click.option("--offsets", metavar="UNIT", help="`at` counts seconds, minutes, hours or days from the story's time.")
 @click.option("--domain", help="The domain of rows that name none.")
 @click.option("--namespace", help="Keep these ids apart from those of your other tables.")
 @click.option("--user-namespace", help="twitter or weibo joins the accounts with those of the public sets.")
-@click.option("--timezone", default="UTC", show_default=True, help="The zone of times that name none.")
-@click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024.")
-@click.option("--encoding", default="utf-8-sig", help="If the file is not UTF-8.")
+@_time_options
 @click.option("--replace", is_flag=True, help="Let an unrelated story overwrite the one that has its id.")
-@click.option("--sheet", help="Which sheet of a workbook.")
 @_ingest_options
 def table(**options: Any) -> None:
     """Your own CSV, TSV, JSON, JSON Lines, Parquet or xlsx, compressed or not.

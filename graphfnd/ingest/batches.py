@@ -2,22 +2,25 @@
 
 import time
 from collections.abc import Iterator
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 
-from graphfnd.ingest.found import ORIGIN, Cascade, Follow, Label, Post, Profile, Record, Story
+from graphfnd import spool
+from graphfnd.ingest.found import ORIGIN, Cascade, Engagement, Follow, Label, Posts, Profile, Record, Story
 from graphfnd.ingest.images import ImageShelf
 from graphfnd.ingest.limits import MAX_FIELD_CHARACTERS, MAX_ID_CHARACTERS
 from graphfnd.ingest.source import Source
 from graphfnd.records import ENGAGEMENTS, FOLLOWS, STORIES, TEXT, USERS, VERDICTS, Batch, conform
+from graphfnd.scratch import Part, Pile
 from graphfnd.spool import Spool
 from graphfnd.store.tombstones import barred
 
 # What must meet in one batch to be merged.
-BATCH_KEYS = {"stories": "key", "engagements": "story", "verdicts": "story", "users": "key", "follows": "follower"}
+_BATCH_KEYS = {"stories": "key", "engagements": "story", "verdicts": "story", "users": "key", "follows": "follower"}
 _ROWS_PER_FRAME = 100_000
 
 _TABLES: dict[type, tuple[str, dict[str, Any]]] = {
@@ -26,14 +29,15 @@ _TABLES: dict[type, tuple[str, dict[str, Any]]] = {
     Follow: ("follows", dict(FOLLOWS)),
     Label: ("verdicts", dict.fromkeys(Label._fields, TEXT)),
 }
-_IDS = cs.by_name("key", "story", "user", "post", "parent", "follower", "followed", "domain", require_all=False)
+_IDS = cs.by_name(
+    "key", "story", "user", "post", "parent", "answers", "follower", "followed", "domain", require_all=False
+)
 
 
 class Batcher:
-    def __init__(
-        self, spool: Spool, source: Source, shelf: ImageShelf, label_source: str, tombstones: set[str]
-    ) -> None:
-        self._spool = spool
+    def __init__(self, disk: Pile, source: Source, shelf: ImageShelf, label_source: str, tombstones: set[str]) -> None:
+        self._disk, self._spool = disk, Spool(_BATCH_KEYS, disk)
+        self._posts: list[tuple[Part, ...]] = []
         self._source = source
         self._shelf = shelf
         self._label_source = label_source
@@ -46,6 +50,10 @@ class Batcher:
         if isinstance(record, Batch):
             for table, rows in vars(record).items():
                 self._keep(table, rows)
+            return
+        if isinstance(record, Posts):
+            if record.posts.height:
+                self._posts.append(tuple(self._disk.add(self._within_limits(rows)) for rows in vars(record).values()))
             return
         if isinstance(record, Story) and record.image is not None:
             record = record._replace(image=str(record.image))  # type: ignore[arg-type]
@@ -61,6 +69,18 @@ class Batcher:
     def batches(self) -> Iterator[Batch]:
         self._compact()
         return (Batch(**part) for part in self._spool.drain())
+
+    def posts(self) -> Iterator[Posts]:
+        """In parts of bounded size. Any split of them gives the same graph."""
+        ends = accumulate(sum(part.size for part in parts) for parts in self._posts)
+        for _, group in groupby(zip(ends, self._posts, strict=True), lambda pair: pair[0] // spool.PART_BYTES):
+            tables = zip(*(parts for _, parts in group), strict=True)
+            yield Posts(*(pl.read_parquet([part.file for part in parts], glob=False) for parts in tables))
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return self._spool.size + sum(part.size for parts in self._posts for part in parts)
 
     def _compact(self) -> None:
         """Python objects take ten times the room of columns."""
@@ -93,7 +113,9 @@ class Batcher:
         for columns, limit in ((_IDS, MAX_ID_CHARACTERS), (cs.string(), MAX_FIELD_CHARACTERS)):
             if rows.select(pl.any_horizontal(columns.str.len_bytes().max() > limit)).item():
                 too_long = pl.any_horizontal(columns.str.len_chars() > limit).fill_null(False)
-                for name in rows.filter(too_long)["story" if "story" in rows.columns else rows.columns[0]]:
+                for name in rows.filter(too_long)[
+                    "story" if "story" in rows and "answers" not in rows else rows.columns[0]
+                ]:
                     self._source.reject(name[:80], f"a value of over {limit:,} characters; shorten it")
                 rows = rows.filter(~too_long)
         return rows
@@ -115,7 +137,7 @@ def _blank_to_null(*names: str) -> list[pl.Expr]:
 
 
 def _engagements(cascades: list[Cascade]) -> pl.DataFrame:
-    columns: dict[str, list[Any]] = {name: [] for name in Post._fields}
+    columns: dict[str, list[Any]] = {name: [] for name in Engagement._fields}
     for name, column in columns.items():
         if any(getattr(cascade, name) for cascade in cascades):
             for cascade in cascades:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from graphfnd.records import DEFAULT_TASK, INT, TEXT, Batch
+import polars as pl
+
+from graphfnd.records import DEFAULT_TASK, INT, POSTS, TEXT, USERS, Batch, frame
 
 # Where in one's own tables a story or label was read, and that file's turn.
 ORIGIN = {"place": TEXT, "turn": INT}
@@ -45,7 +47,7 @@ class Follow(NamedTuple):
     followed: str
 
 
-class Post(NamedTuple):
+class Engagement(NamedTuple):
     user: str
     kind: str
     post: str | None = None
@@ -68,10 +70,22 @@ class Cascade:
     text: list[str | None] = field(default_factory=list)
 
     @classmethod
-    def of(cls, story: str, user_namespace: str, posts: Iterable[Post]) -> "Cascade":
+    def of(cls, story: str, user_namespace: str, posts: Iterable[Engagement]) -> "Cascade":
         columns = [list(column) for column in zip(*posts, strict=True)] or [[], []]
         return cls(story, user_namespace, *columns)
 
 
+@dataclass(frozen=True)
+class Posts:
+    """Posts whose stories are not known yet, and their authors."""
+
+    posts: pl.DataFrame
+    users: pl.DataFrame
+
+    @classmethod
+    def none(cls) -> "Posts":
+        return cls(frame(POSTS), frame(USERS))
+
+
 # A reader that works on whole columns yields a Batch.
-Record: TypeAlias = Story | Label | Profile | Follow | Cascade | Batch
+Record: TypeAlias = Story | Label | Profile | Follow | Cascade | Batch | Posts

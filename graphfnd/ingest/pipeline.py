@@ -11,20 +11,22 @@ import polars as pl
 
 from graphfnd.errors import InputError, UnusableFilesError, require_known
 from graphfnd.ingest import archives
-from graphfnd.ingest.batches import BATCH_KEYS, Batcher
+from graphfnd.ingest.batches import Batcher
 from graphfnd.ingest.found import Record
 from graphfnd.ingest.images import ImageShelf
+from graphfnd.ingest.posts import reader as post_reader
+from graphfnd.ingest.posts.registry import TABLES as POST_TABLES
 from graphfnd.ingest.readers import fakenewsnet, fakenewsnet_2017, pheme, table, weibo_cascades, weibo_posts
 from graphfnd.ingest.request import Request
 from graphfnd.ingest.screening import screened
 from graphfnd.ingest.source import Folder, Source
+from graphfnd.ingest.tables.shapes import ANY_TABLE
 from graphfnd.place import Place
 from graphfnd.progress import track
 from graphfnd.records import STORIES, bare_id
 from graphfnd.results import IngestReport
 from graphfnd.scratch import pile
-from graphfnd.spool import Spool
-from graphfnd.store import questions
+from graphfnd.store import posts, questions
 from graphfnd.store.base import Session, Store
 from graphfnd.store.merge import merge
 from graphfnd.store.outcome import Outcome
@@ -51,6 +53,7 @@ READERS: dict[str, Sequence[Reader]] = {
         weibo_posts.topics,
     ),
     "table": (table.tables, table.after_their_stories),
+    "posts": (post_reader.posts,),
 }
 _OWN_LAYOUTS = ("table",)  # A later load of these corrects; a second copy of a public set only fills gaps.
 _FILES_NAMED = 20
@@ -66,6 +69,8 @@ class Load:
 
     def merge(self, session: Session, run: str) -> IngestReport:
         batches, outcome = track(self.batcher.batches(), "Merging", "batches"), Outcome()
+        for found in track(self.batcher.posts(), "Merging posts", "batches"):
+            posts.add(session, found.posts, found.users, outcome, self.request.dry_run)
         checked = (screened(session, batch, self.source, outcome) for batch in batches)
         merge(session, checked, outcome, self.request.dry_run, corrects=self.request.layout in _OWN_LAYOUTS)
         return _report(run, outcome, self.source, self.request.dry_run)
@@ -83,13 +88,13 @@ def read(store: Store, place: Callable[[], Place], request: Request) -> Iterator
 
     source = Source(request.options, known_stories)
     steps = [
-        (request.paths, READERS[request.layout], f"{request.layout} data"),
+        (request.paths, READERS[request.layout], "posts" if request.layout == "posts" else f"{request.layout} data"),
+        (request.posts, (post_reader.exports,), "posts"),
         (request.engagements, (table.engagements,), "engagement table"),
         (request.images, (pheme.pictures,), "pictures for known threads"),
     ]
     with pile() as disk:
-        spool = Spool(BATCH_KEYS, disk)
-        batcher = Batcher(spool, source, ImageShelf(place, source, request.dry_run), request.layout, tombstones)
+        batcher = Batcher(disk, source, ImageShelf(place, source, request.dry_run), request.layout, tombstones)
         for step in steps:
             for record in _records(*step, source, disk.folder, request):
                 batcher.add(record)
@@ -98,7 +103,7 @@ def read(store: Store, place: Callable[[], Place], request: Request) -> Iterator
                 raise InputError(
                     f"No table of stories is called {pattern}, or is in a folder so called. Check --file-label."
                 )
-        yield Load(request, source, batcher, spool.size)
+        yield Load(request, source, batcher, batcher.size)
 
 
 def _check(request: Request) -> None:
@@ -108,6 +113,10 @@ def _check(request: Request) -> None:
         if namespace is not None and not re.fullmatch(r"[\w.-]{1,60}", namespace):
             raise InputError(f"The namespace {namespace!r} may hold only letters, digits, dots and dashes.")
     table.check_options(request.options)
+    require_known("way to group posts called", request.options.by, ("link", "thread"))
+    shapes = (POST_TABLES if request.layout == "posts" else ANY_TABLE).shapes
+    for name in request.options.columns:
+        require_known("column called", name, {name for shape in shapes for name in shape.columns})
     if not request.all_paths:
         raise InputError("Nothing to ingest. Name a file, folder or archive.")
     if missing := {path: f"{path} does not exist. Check the path." for path in request.all_paths if not path.exists()}:

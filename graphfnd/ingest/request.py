@@ -22,6 +22,7 @@ class Options:
     encoding: str = "utf-8-sig"
     sheet: str | None = None
     without_labels: Sequence[str] = ()  # domains
+    by: str = "link"  # what makes posts one story: link or thread
     replace: bool = False  # an unrelated story overwrites the one that has its id
 
     @classmethod
@@ -37,9 +38,10 @@ class Request:
     engagements: Sequence[Path] = ()
     images: Sequence[Path] = ()
     dry_run: bool = False
+    posts: Sequence[Path] = ()  # beside the tables of an inbox
     checks_every_file: bool = False  # name all unusable files, instead of stopping at the first
     turns: Mapping[Path, int] = field(default_factory=dict)  # a file with a later turn corrects one with an earlier
 
     @property
     def all_paths(self) -> list[Path]:
-        return [*self.paths, *self.engagements, *self.images]
+        return [*self.paths, *self.engagements, *self.images, *self.posts]

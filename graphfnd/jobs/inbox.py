@@ -12,6 +12,7 @@ import psutil
 from graphfnd.errors import UnusableFilesError
 from graphfnd.files import write_text
 from graphfnd.ingest.images import PICTURE_SUFFIXES
+from graphfnd.ingest.posts.reader import is_export
 from graphfnd.ingest.request import Options, Request
 from graphfnd.ingest.source import is_hidden
 from graphfnd.results import IngestReport
@@ -28,11 +29,15 @@ _NAME_BYTES = 200  # of a file system's 255, which the run's name and ".reason.t
 def empty(space: Workspace, job: Job, run: Run) -> IngestReport | None:
     (inbox := space.folder / (job.inbox or "")).mkdir(parents=True, exist_ok=True)
     files = _settled(inbox, job.settle_seconds, space.folder / (job.reports or DONE), run)
+    options = Options.of(job)
+    exports = set() if job.layout else {path for path in files if is_export(path, options)}
     while files:
+        others, posts = [path for path in files if path not in exports], [path for path in files if path in exports]
+        request = Request(
+            job.layout or "table", others, options, posts=posts, checks_every_file=True, turns=_turns(files)
+        )
         try:
-            report = loading.ingest(
-                space, Request("table", list(files), Options.of(job), checks_every_file=True, turns=_turns(files))
-            )
+            report = loading.ingest(space, request)
         except UnusableFilesError as refusal:
             for path, reason in refusal.reasons.items():
                 del files[path]

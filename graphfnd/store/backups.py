@@ -22,7 +22,7 @@ from graphfnd.store import migration, tables
 from graphfnd.store.base import Session, Store
 from graphfnd.store.outcome import Outcome
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _SETTINGS = f"files/{settings.FILE_NAME}"
 
@@ -71,8 +71,7 @@ class Backup:
                 yield table, rows
 
         outcome = tables.load(session, read())
-        if self.version == 1:
-            migration.from_format_1(session)
+        migration.upgrade(session, self.version)
         return outcome
 
 

@@ -12,7 +12,7 @@ from graphfnd.records import conform, frame
 from graphfnd.scratch import Part, Pile, pile
 from graphfnd.store import queries
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 
 
 class Session(ABC):
@@ -62,9 +62,9 @@ class Session(ABC):
         self.execute(queries.load(name).text, parameters)
 
     def write_each(self, name: str, keys: Sequence[str] | pl.Series) -> None:
-        """Run a statement that takes `$keys`."""
+        """Run the statements of a file that takes `$keys`."""
         for start in range(0, len(keys), size := self.keys_per_query(name)):
-            self.write(name, keys=list(keys[start : start + size]))
+            self.script(name, keys=list(keys[start : start + size]))
 
     def script(self, name: str, /, **parameters: Any) -> None:
         for statement in queries.statements(name):
@@ -153,7 +153,7 @@ class Store(ABC):
         if (marker := session.read("read/marker")).is_empty():
             return None
         version = check_version(marker["version"].item(), place)
-        if version == SCHEMA_VERSION and not self.is_restoring and session.state("restoring"):
+        if version > 1 and not self.is_restoring and session.state("restoring"):
             raise StoreError(f"{place} is being restored, or its restore was cut short. If so, run `restore` again.")
         return version
 

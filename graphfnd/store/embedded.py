@@ -168,10 +168,11 @@ class EmbeddedStore(Store):
                 yield session
 
     def _bring_up_to_date(self, session: Session) -> None:
-        if self._is_outdated(session):
+        if (version := self._version(session, str(self._file)) or SCHEMA_VERSION) < SCHEMA_VERSION:
             with _transaction(session):
-                session.script("migrations/ladybug-2")
-                migration.from_format_1(session)
+                for later in range(version + 1, SCHEMA_VERSION + 1):
+                    session.script(f"migrations/ladybug-{later}")
+                migration.upgrade(session, version)
         if not self.is_restoring and (pending := session.pending_verdicts()) is not None:
             with _transaction(session):
                 verdicts.apply(session, pending)

@@ -2,16 +2,16 @@
 
 import polars as pl
 
-from graphfnd.store import merge
+from graphfnd.store import merge, posts
 from graphfnd.store.base import Session
+from graphfnd.store.tombstones import tombstone
 
 
 def drop_user(session: Session, user: str) -> int:
     """Returns how many engagements went with it."""
     touched = session.read_each("read/histories", [user])["story"]
-    others = session.read_each("read/engagements", touched.unique()).filter(pl.col("user") != user)
-    tallies = touched.unique().to_frame("key").join(merge.tally(others), on="key", how="left")
-    session.load("set-tallies", tallies.with_columns(pl.col("engagements", "sharers").fill_null(0)))
+    posts.drop_those_of(session, [user])
+    merge.retally(session, touched.unique(), without=user)
     session.write_each("write/drop-users", [user])
     merge.touch(session)
     return len(touched)
@@ -19,11 +19,15 @@ def drop_user(session: Session, user: str) -> int:
 
 def drop_story(session: Session, story: str) -> int:
     """Returns how many engagements went with it. The accounts that the graph knows for nothing else go too."""
+    # Its posts are barred too, so that a late reply to one starts no story of its own.
+    own = session.read_each("read/posts-in", [story])["key"]
+    session.bar(tombstone("story", key) for key in own)
+    session.write_each("write/drop-posts", own)
     sharers = session.read_each("read/engagements", [story])["user"]
     elsewhere = session.read_each("read/histories", sharers.unique()).filter(pl.col("story") != story)["user"]
     followed = session.read_each("read/followed", sharers.unique())["key"]
     session.write_each("write/drop-users", sorted(set(sharers) - {*elsewhere, *followed}))
-    session.script("write/drop-story", story=story)
+    session.write_each("write/drop-stories", [story])
     session.write("write/drop-empty-domains")
     merge.touch(session)
     return len(sharers)

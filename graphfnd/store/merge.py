@@ -5,7 +5,7 @@ value stands unless the load corrects. Loading something twice changes nothing.
 """
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
@@ -23,9 +23,15 @@ _ENGAGEMENT_GAPS = ["parent", "at", "text"]
 
 
 def merge(
-    session: Session, batches: Iterable[Batch], outcome: Outcome, dry_run: bool = False, corrects: bool = False
+    session: Session,
+    batches: Iterable[Batch],
+    outcome: Outcome,
+    dry_run: bool = False,
+    corrects: bool = False,
+    post_key: Sequence[str] = ("story", "post"),
 ) -> None:
-    """All of a story's engagements must come in one batch, and all of an account's follows.
+    """All of a story's engagements must come in one batch, and all of an account's follows. `post_key` tells apart
+    the engagements that have a post's id.
 
     Each step writes only what the graph lacks, so a merge that was cut short is mended by repeating it. A story
     is stamped before it changes, and tallied and the revision moved on only after, so that no score given
@@ -43,7 +49,7 @@ def merge(
         users = Spool({"named": "key", "profiles": "key"}, disk)
         for given in batches:
             batch = _without_forgotten(given, tombstones, outcome)
-            added, tallied = _merge_stories(session, batch, outcome, corrects, None if dry_run else revision)
+            added, tallied = _merge_stories(session, batch, outcome, corrects, post_key, None if dry_run else revision)
             followed = _plan_follows(session, batch.follows, outcome)
             users.add("named", _named_users(batch).to_frame())
             users.add("profiles", batch.users)
@@ -64,7 +70,7 @@ def merge(
 
 
 def _merge_stories(
-    session: Session, batch: Batch, outcome: Outcome, corrects: bool, revision: float | None
+    session: Session, batch: Batch, outcome: Outcome, corrects: bool, post_key: Sequence[str], revision: float | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Given a revision, writes the stories, their verdicts and what stored engagements gain. Returns the new
     engagements and tallies."""
@@ -74,7 +80,7 @@ def _merge_stories(
         "read/engagements",
         stored_stories.join(batch.engagements, left_on="key", right_on="story", how="semi")["key"],
     )
-    engagements, filled = _plan_engagements(batch.engagements, stored_engagements, outcome)
+    engagements, filled = _plan_engagements(batch.engagements, stored_engagements, post_key, outcome)
     tallies = tally(pl.concat([stored_engagements, engagements]), filled)
     changes = story_changes.plan(session, batch, named, stored_stories, tallies, corrects, outcome)
     if revision is not None:
@@ -86,6 +92,18 @@ def _merge_stories(
 def touch(session: Session, revision: float | None = None) -> None:
     """Say that a change is finished. Processes that keep the graph in memory then read it again."""
     session.write("write/revision", revision=str(revision or _next_revision(session)))
+
+
+def stamp(session: Session, stories: pl.Series) -> None:
+    """Say that these are about to change."""
+    session.load("set-arrivals", stories.to_frame("key").with_columns(changed_at=_next_revision(session)))
+
+
+def retally(session: Session, stories: pl.Series, without: str | None = None) -> None:
+    """After engagements have been removed, or before those of the user `without` are."""
+    left = session.read_each("read/engagements", stories).filter(pl.col("user").ne_missing(without))
+    tallies = stories.to_frame("key").join(tally(left), on="key", how="left")
+    session.load("set-tallies", tallies.with_columns(pl.col("engagements", "sharers").fill_null(0)))
 
 
 def _next_revision(session: Session) -> float:
@@ -123,11 +141,13 @@ def _without_forgotten(batch: Batch, tombstones: set[str], outcome: Outcome) -> 
     )
 
 
-def _plan_engagements(given: pl.DataFrame, stored: pl.DataFrame, outcome: Outcome) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _plan_engagements(
+    given: pl.DataFrame, stored: pl.DataFrame, post_key: Sequence[str], outcome: Outcome
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The engagements to add, and the stored ones that gain a parent, time or text."""
     new, filled = [], []
     has_post = pl.col("post").is_not_null()
-    for part, key in ((has_post, ["story", "post"]), (~has_post, ["story", "user", "kind", "at"])):
+    for part, key in ((has_post, list(post_key)), (~has_post, ["story", "user", "kind", "at"])):
         distinct, known = _distinct(given.filter(part), key), stored.filter(part)
         new.append(distinct.join(known, on=key, how="anti", nulls_equal=True) if known.height else distinct)
         gaps = [name for name in _ENGAGEMENT_GAPS if name not in key]
@@ -175,6 +195,8 @@ def _plan_users(
     offered = profiles.join(known, on="key", how="semi")
     stored = session.read_each("read/users-of", offered["key"])
     # Without a time on both sides, the later ingest is the newer.
+    tied = stored.join(offered, on=["key", "profile_at"], how="semi")
+    offered = _distinct(pl.concat([offered, tied]), ["key", "profile_at"])
     times = stored.join(offered, on="key", suffix="_offered")
     is_later = pl.col("key").is_in(times.filter(pl.col("profile_at") > pl.col("profile_at_offered"))["key"].implode())
     merged = _newest(pl.concat([stored.filter(~is_later), offered, stored.filter(is_later)]))

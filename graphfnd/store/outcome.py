@@ -34,3 +34,8 @@ class Outcome:
         self.added[table] += added
         self.updated[table] += updated
         self.skipped[table] += given - added - updated
+
+    def absorb(self, other: "Outcome", *tables: str) -> None:
+        for own, counts in ((self.added, other.added), (self.updated, other.updated), (self.skipped, other.skipped)):
+            own.update({table: counts[table] for table in tables})
+        self.barred_users |= other.barred_users

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from graphfnd import links
 from graphfnd.errors import InputError, NotFoundError, require_known
 from graphfnd.records import UNSURE, Viewpoint, headline, key_parts, ranked
 from graphfnd.store import verdicts
@@ -87,13 +88,19 @@ def domains(session: Session, required: str | None = None) -> list[str]:
 
 
 def resolve(session: Session, what: str, id: str, namespace: str | None = None) -> str:
-    """The key of the story or user that a person knows by its bare id."""
+    """The key of the story or user that a person knows by its bare id. A story is also known by its link, and by
+    the id of any of its posts."""
     found = candidates(session, what, [id], namespace)["key"].sort().to_list()
+    if not found and what == "story":
+        spaces = [namespace] if namespace else {*namespaces(session, "user"), *namespaces(session, "story")}
+        homes = session.read_each("read/homes", [f"{space}:{id}" for space in spaces])["story"].unique().to_list()
+        linked = [links.story_key(link)] if (link := links.canonical(id)) else []
+        found = session.read_each("read/story-keys", homes or linked)["key"].sort().to_list()
     if not found:
         raise NotFoundError(f"There is no {what} with the id {id!r}. Check its spelling, or ingest it first.")
     if len(found) > 1:
-        namespaces = ", ".join(key.partition(":")[0] for key in found)
-        raise InputError(f"The {what} id {id!r} is in several namespaces ({namespaces}). Add --namespace.")
+        listed = ", ".join(key.partition(":")[0] for key in found)
+        raise InputError(f"The {what} id {id!r} is in several namespaces ({listed}). Add --namespace.")
     return found[0]
 
 

@@ -25,6 +25,7 @@ _WIDE_QUERIES = {
     "read/whole-shares": 250,
     "read/timed-shares": 250,
     "read/histories": 2_000,
+    "read/posts-in": 2_000,
 }
 
 
@@ -193,9 +194,7 @@ class ServerStore(Store):
         with self._connection() as connection:
             if (version := self._own_version(session := ServerSession(connection))) != SCHEMA_VERSION:
                 session.script("schema/neo4j")
-                if version:
-                    migration.from_format_1(session)
-                session.write("write/marker", version=SCHEMA_VERSION)
+                migration.upgrade(session, version or SCHEMA_VERSION)
             session.write("write/neo4j/lock", name=lock)
         self._on_write()
 

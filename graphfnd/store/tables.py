@@ -11,6 +11,7 @@ from graphfnd.records import (
     FLOAT,
     FOLLOWS,
     MODELS,
+    POSTS,
     RUNS,
     SCORES,
     STORIES,
@@ -22,7 +23,7 @@ from graphfnd.records import (
     by_node,
     conform,
 )
-from graphfnd.store import runs, verdicts
+from graphfnd.store import posts, runs, verdicts
 from graphfnd.store.base import Session
 from graphfnd.store.merge import merge
 from graphfnd.store.outcome import Outcome
@@ -35,6 +36,7 @@ TABLES: dict[str, Schema] = {
     "engagements": ENGAGEMENTS,
     "follows": FOLLOWS,
     "verdicts": VERDICTS,
+    "posts": POSTS,
     "arrivals": {"key": TEXT, "changed_at": FLOAT},
     "runs": RUNS,
     "scores": SCORES,
@@ -64,6 +66,9 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
         yield "engagements", rows.with_columns(named).drop_nulls(list(ends))
     yield "follows", session.read("read/all-follows")
     yield "verdicts", verdicts.read(session)
+    counts = session.read("read/post-counts").sort("key")
+    for part in counts.with_columns(part=pl.col("posts").cum_sum() // _ROWS_PER_PART).partition_by("part"):
+        yield "posts", session.read_each("read/posts-in", part["key"])
     yield "arrivals", session.read("read/arrivals")
     yield "runs", session.read("read/runs")
     yield "scores", conform(session.read("read/scores"), SCORES)
@@ -83,8 +88,11 @@ def load(session: Session, parts: Iterable[tuple[str, pl.DataFrame]]) -> Outcome
         for table, rows in run:
             if table == "forgotten":
                 session.bar(session.tombstones().union(rows["key"]))
+            elif table == "posts":
+                session.load("add-posts", rows.filter(~pl.col("story").is_in(outcome.barred_stories)))
             elif table == "scores":
                 runs.add_scores(session, rows.filter(~pl.col("story").is_in(outcome.barred_stories)))
             else:
                 session.load("set-arrivals" if table == "arrivals" else f"add-{table}", rows)
+    posts.drop_those_of(session, outcome.barred_users)
     return outcome

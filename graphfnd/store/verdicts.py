@@ -1,7 +1,7 @@
 """Verdicts are only ever added; a story's label is whichever of them stands."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -48,14 +48,37 @@ def standing(verdicts: pl.DataFrame, task: str = DEFAULT_TASK, as_of: float = ma
 def apply(session: Session, verdicts: pl.DataFrame, dropped: Sequence[str] = ()) -> None:
     """Add the verdicts that are new, remove those of their stories' with the keys `dropped`, and bring `News.label`
     up to date."""
+    if verdicts["by"].count():  # A story may have joined another while a person was judging it.
+        verdicts = verdicts.with_columns(pl.col("story").replace(_heirs(session, verdicts["story"].unique())))
     stories = verdicts["story"].unique()
-    noted = session.read_each("read/labels-of", stories)
-    # After the loss of the engine's file, a verdict comes back before its story does.
-    nodes.add_stories(session, stories.to_frame("key").join(noted, on="key", how="anti"))
+    _make(session, stories)  # After the loss of the engine's file, a verdict comes back before its story does.
     stored = session.read_each("read/verdicts-of", stories)
     new = verdicts.unique("key").join(stored, on="key", how="anti")
     session.load("add-verdicts", new)
     session.write_each("write/drop-verdicts", dropped)
-    now = standing(pl.concat([stored.filter(~pl.col("key").is_in(dropped)), new])).select("label", key="story")
-    now = stories.to_frame("key").join(now, on="key", how="left")
+    _note(session, stories, pl.concat([stored.filter(~pl.col("key").is_in(dropped)), new]))
+
+
+def move(session: Session, heirs: Mapping[str, str]) -> None:
+    """Give each of these stories' verdicts to its heir."""
+    judged = read(session, list(heirs), with_pending=False)["story"].unique()
+    _make(session, judged.replace(heirs).unique())
+    for story in judged:
+        session.write("write/move-verdicts", story=story, heir=heirs[story])
+    changed = session.read_each("read/story-keys", pl.Series([*heirs, *heirs.values()], dtype=TEXT).unique())["key"]
+    _note(session, changed, read(session, changed, with_pending=False))
+
+
+def _make(session: Session, stories: pl.Series) -> None:
+    known = session.read_each("read/story-keys", stories)
+    nodes.add_stories(session, stories.to_frame("key").join(known, on="key", how="anti"))
+
+
+def _heirs(session: Session, stories: pl.Series) -> dict[str, str]:
+    return dict(session.read_each("read/homes", stories).rows())
+
+
+def _note(session: Session, stories: pl.Series, verdicts: pl.DataFrame) -> None:
+    now = stories.to_frame("key").join(standing(verdicts).select("label", key="story"), on="key", how="left")
+    noted = session.read_each("read/labels-of", stories)
     session.load("set-labels", now.join(noted, on=["key", "label"], how="anti", nulls_equal=True))

@@ -9,6 +9,7 @@ import polars as pl
 
 from graphfnd.detect import editing
 from graphfnd.errors import InputError, NotFoundError, require_known
+from graphfnd.ingest.posts.registry import PLATFORMS
 from graphfnd.place import IMAGES, MODELS
 from graphfnd.records import OWN_NAMESPACE
 from graphfnd.store import erasing, questions, runs
@@ -17,7 +18,7 @@ from graphfnd.store.tombstones import barred, tombstone
 from graphfnd.workflows import leftovers
 from graphfnd.workspace import Workspace
 
-_PLATFORMS = ("twitter", "weibo")
+_PLATFORMS = ("weibo", *(platform.namespace for platform in PLATFORMS))
 
 
 def forget(space: Workspace, user: str | None, story: str | None, namespace: str | None) -> dict[str, int]:

@@ -72,7 +72,7 @@ def restore(space: Workspace, path: Path, replace: bool) -> dict[str, int]:
         scrub_models(space, space.models.in_place(), outcome.barred_users, outcome.barred_stories)
         with store.writing() as session:
             backups.finish(session)
-    if outcome.barred_stories:  # The list of models named them until just now.
+    if outcome.barred_stories or outcome.barred_users:  # The posts and the list of models named them until just now.
         store.compact()
     return dict(opened.counts)
 

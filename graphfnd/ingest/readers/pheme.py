@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from graphfnd.ingest.found import Follow, Label, Post, Record, Story
+from graphfnd.ingest.found import Engagement, Follow, Label, Record, Story
 from graphfnd.ingest.images import PICTURE_SUFFIXES
 from graphfnd.ingest.readers import twitter
 from graphfnd.ingest.source import Folder, Source, is_hidden
@@ -83,7 +83,7 @@ def _class_of(name: object) -> str | None:
 
 def _conversation(
     tweet: twitter.Tweet, thread: Path, beside: set[str], source: Source
-) -> Iterator[tuple[twitter.Tweet, Post]]:
+) -> Iterator[tuple[twitter.Tweet, Engagement]]:
     yield tweet, tweet.post("post")._replace(parent=None, text=None)  # The story holds its words.
     for entry in os.scandir(thread / "reactions") if "reactions" in beside else []:
         if not is_hidden(entry.name) and (reply := source.read_json(entry.path, twitter.Tweet)):

@@ -16,19 +16,15 @@ from graphfnd.ingest.tables.shapes import (
     ANY_TABLE,
     COUNTS,
     ENGAGEMENT_TABLE,
+    KIND_WORDS,
     LIKE_AN_ID,
     STORY_TABLE,
     identities,
 )
 from graphfnd.ingest.tables.table import Table, clean_id, optional
 from graphfnd.ingest.tables.times import OFFSET_SECONDS, Clock, zone
-from graphfnd.records import DEFAULT_TASK, ENGAGEMENTS, KINDS, OWN_NAMESPACE, STORIES, USERS, Batch, conform
+from graphfnd.records import DEFAULT_TASK, ENGAGEMENTS, OWN_NAMESPACE, STORIES, USERS, Batch, conform
 
-_KINDS = (
-    {kind: kind for kind in KINDS}
-    | {"tweet": "post", "comment": "reply"}
-    | dict.fromkeys(("retweet", "share", "quote"), "repost")
-)
 _TRUTHS = dict.fromkeys(("true", "1", "1.0", "yes"), True) | dict.fromkeys(("false", "0", "0.0", "no"), False)
 _Check = tuple[pl.Expr, pl.Expr]  # which rows fail, and why
 
@@ -36,8 +32,6 @@ _Check = tuple[pl.Expr, pl.Expr]  # which rows fail, and why
 def check_options(options: Options) -> None:
     zone(options.timezone)
     labels.check_options(options)
-    for name in options.columns:
-        require_known("column called", name, {name for shape in ANY_TABLE.shapes for name in shape.columns})
     if options.offsets:
         require_known("unit of offsets called", options.offsets, OFFSET_SECONDS)
 
@@ -159,7 +153,7 @@ def _engagements(table: Table, source: Source) -> Iterator[Batch]:
         )
     for rows in table.parts():
         rows = identities(table, rows).with_columns(map(optional, ("at", "kind", "post_id", "parent_id")))
-        kinds = {kind: _KINDS.get(kind.lower()) for kind in rows["kind"].drop_nulls().unique()}
+        kinds = {kind: KIND_WORDS.get(kind.lower()) for kind in rows["kind"].drop_nulls().unique()}
         rows = rows.with_columns(
             time=clock.read(rows["at"]),
             known_kind=pl.col("kind")

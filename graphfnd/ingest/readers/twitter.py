@@ -7,7 +7,7 @@ from datetime import datetime
 
 import msgspec
 
-from graphfnd.ingest.found import Cascade, Post, Profile, Record
+from graphfnd.ingest.found import Cascade, Engagement, Profile, Record
 
 NAMESPACE = "twitter"
 
@@ -63,10 +63,10 @@ class Tweet(msgspec.Struct, gc=False):
         extended = self.extended_tweet.full_text if self.extended_tweet else None
         return html.unescape(extended or self.full_text or self.text or "") or None
 
-    def post(self, kind: str, parent: int | str | None = None) -> Post:
+    def post(self, kind: str, parent: int | str | None = None) -> Engagement:
         """`parent` stands in where the tweet names none. A retweet has no words of its own."""
         parent = (self.retweeted_status.id if self.retweeted_status else self.in_reply_to_status_id) or parent
-        return Post(
+        return Engagement(
             str(self.user.id),
             kind,
             str(self.id),
@@ -85,9 +85,9 @@ def seconds(text: str | None) -> int | None:
         return None
 
 
-def records(story: str, tweets: Iterable[tuple[Tweet, Post]]) -> Iterator[Record]:
+def records(story: str, tweets: Iterable[tuple[Tweet, Engagement]]) -> Iterator[Record]:
     """The first copy of each tweet, and its author's profile."""
-    posts: dict[int, Post] = {}
+    posts: dict[int, Engagement] = {}
     profiles: dict[User, int] = {}
     for tweet, post in tweets:
         if tweet.id not in posts:

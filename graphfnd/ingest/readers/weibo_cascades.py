@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, timezone
 
 import msgspec
 
-from graphfnd.ingest.found import Cascade, Label, Post, Profile, Record, Story
+from graphfnd.ingest.found import Cascade, Engagement, Label, Profile, Record, Story
 from graphfnd.ingest.readers import twitter
 from graphfnd.ingest.source import Folder, Source
 from graphfnd.records import FAKE, REAL
@@ -79,7 +79,7 @@ def ced(folder: Folder, source: Source) -> Iterator[Record]:
         key = f"{_CED}:{id}"
         posted = twitter.seconds(post.time) if isinstance(post.time, str) else post.time
         yield Story(key, _CED, text=post.text, published_at=posted)
-        yield Cascade.of(key, USER_NAMESPACE, [Post(author, "post", id, at=posted)])
+        yield Cascade.of(key, USER_NAMESPACE, [Engagement(author, "post", id, at=posted)])
         if isinstance(user := post.user, _CedAuthor):
             counts = (user.followers, user.friends, user.messages)
             yield Profile(f"{USER_NAMESPACE}:{author}", None, None, *counts, user.verified, user.time)

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from graphfnd.errors import InputError
-from graphfnd.ingest.found import Cascade, Label, Post, Profile, Record, Story
+from graphfnd.ingest.found import Cascade, Engagement, Label, Profile, Record, Story
 from graphfnd.ingest.readers.pickles import pickled_rows
 from graphfnd.ingest.readers.weibo_cascades import USER_NAMESPACE, china_seconds
 from graphfnd.ingest.source import Folder, Source
@@ -97,7 +97,7 @@ def _jin_post(
     if author:
         followers, following, posts = (int(count) if count and count.isdecimal() else None for count in counts)
         yield Profile(f"{USER_NAMESPACE}:{author}", name, None, followers, following, posts)
-        yield Cascade.of(key, USER_NAMESPACE, [Post(author, "post", id, at=posted)])
+        yield Cascade.of(key, USER_NAMESPACE, [Engagement(author, "post", id, at=posted)])
 
 
 def _picture_names(addresses: str) -> tuple[str, ...]:

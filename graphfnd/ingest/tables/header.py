@@ -26,6 +26,7 @@ class Shape:
     columns: Sequence[str]
     needs: Sequence[Sequence[str]]  # one column of each group
     aliases: Mapping[str, str] = field(default_factory=dict)  # other usual names → ours
+    borrowing: Sequence[str] = ()  # a column that is mapped to one of these keeps its own meaning too
 
     def places(self, header: Sequence[object], options: Options) -> dict[str, list[int]]:
         """Where each of our columns is. A number in a mapping is a position, unless a column is called so."""
@@ -36,7 +37,7 @@ class Shape:
                 mapped[ours] = found or (
                     [int(theirs) - 1] if theirs.isdecimal() and 0 < int(theirs) <= len(names) else []
                 )
-        taken = {place for places in mapped.values() for place in places}
+        taken = {place for ours, places in mapped.items() if ours not in self.borrowing for place in places}
         usual: dict[str, list[int]] = {}
         for theirs, ours in (*((name, name) for name in self.columns), *self.aliases.items()):
             if ours not in options.columns and not usual.get(ours):

@@ -12,8 +12,14 @@ from graphfnd.ingest.request import Options
 from graphfnd.ingest.tables import lists
 from graphfnd.ingest.tables.header import Shape, Wanted, plain_name
 from graphfnd.ingest.tables.table import Table, clean_id
+from graphfnd.records import KINDS
 
 LIKE_AN_ID = re.compile(r"(?i:key|nr|[gu]?uid)|(?!(?i:user|author)).*(?:[\W_](?i:id)|[a-z]I[Dd])")
+KIND_WORDS = (
+    {kind: kind for kind in KINDS}
+    | {"tweet": "post", "comment": "reply"}
+    | dict.fromkeys(("retweet", "share", "quote"), "repost")
+)
 COUNTS = ("followers", "following", "posts")
 _PROFILE = ("name", "description", *COUNTS, "verified", "created_at")
 _TWITTERS = {

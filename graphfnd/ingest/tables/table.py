@@ -135,7 +135,7 @@ def open_table(path: Path, wanted: Wanted, options: Options, reject: Callable[[s
         raise InputError(f"{path} is in a format not read here. Save it as CSV or xlsx.")
     table = Table(header := Header(path, wanted, options), "row" if suffix in (".xlsx", ".parquet") else "line")
     with pile() as disk:
-        with _decoding(path, options):
+        with decoding(path, options):
             file = compression.plain(path, disk.folder)
             if suffix in (".xlsx", ".parquet"):
                 read = sheets.workbook if suffix == ".xlsx" else sheets.parquet
@@ -181,7 +181,7 @@ def read_rows(path: Path, columns: Sequence[str], source: Source) -> list[tuple[
 
 
 @contextmanager
-def _decoding(path: Path, options: Options) -> Iterator[None]:
+def decoding(path: Path, options: Options) -> Iterator[None]:
     try:
         yield
     except UnicodeError:

@@ -1,0 +1,3 @@
+// Erase posts.
+UNWIND $keys AS wanted
+MATCH (p:Post {key: wanted}) DELETE p

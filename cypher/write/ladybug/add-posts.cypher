@@ -1,0 +1,2 @@
+// Add new posts.
+COPY Post FROM $rows

@@ -1,0 +1,1 @@
+"""Posts as collectors save them."""
