@@ -13,6 +13,7 @@ x-graphfnd: &graphfnd
     NEO4J_PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD in docker/.env}
     GRAPHFND_TOKEN: ${GRAPHFND_TOKEN:?set GRAPHFND_TOKEN in docker/.env}
     GRAPHFND_WEBHOOK: ${GRAPHFND_WEBHOOK:-}
+    GRAPHFND_CHAT: ${GRAPHFND_CHAT:-}
   volumes:
     - project:/project
     - cache:/cache

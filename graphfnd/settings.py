@@ -1,4 +1,4 @@
-"""A project's graphfnd.toml. It holds no secrets: passwords and webhook addresses stay in the environment."""
+"""A project's graphfnd.toml. It holds no secrets: passwords and alerts' addresses stay in the environment."""
 
 import re
 import tomllib
@@ -17,7 +17,7 @@ REJECTED = "rejected"
 Days = Annotated[float, Meta(ge=0)] | None
 
 
-class Webhook(Struct, frozen=True, forbid_unknown_fields=True):
+class Receiver(Struct, frozen=True, forbid_unknown_fields=True):
     url_env: str  # the environment variable that holds the address
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0.9
 
@@ -40,7 +40,8 @@ class Job(Struct, frozen=True, forbid_unknown_fields=True):
     report_days: Annotated[float, Meta(gt=0)] = 7
     top: Annotated[int, Meta(ge=1)] = 20
     retrain_after: Annotated[int, Meta(ge=1)] | None = None
-    webhook: Webhook | None = None
+    webhook: Receiver | None = None
+    notify: list[Receiver] = []  # chat and mail
 
 
 class Keep(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

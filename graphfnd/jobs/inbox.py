@@ -7,8 +7,6 @@ from contextlib import suppress
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-import psutil
-
 from graphfnd.errors import UnusableFilesError
 from graphfnd.files import write_text
 from graphfnd.ingest.images import PICTURE_SUFFIXES
@@ -50,7 +48,7 @@ def empty(space: Workspace, job: Job, run: Run) -> IngestReport | None:
 
 
 def _settled(inbox: Path, seconds: float, reports: Path, run: Run) -> dict[Path, tuple[float, int]]:
-    """Oldest first, the files that have been unchanged for a while and that no process here is writing."""
+    """Oldest first, the files that have been unchanged for a while."""
     found = {}
     for root, folders, names in os.walk(
         inbox, onerror=lambda error: run.errors.append(f"Cannot read {error.filename}.")
@@ -62,12 +60,7 @@ def _settled(inbox: Path, seconds: float, reports: Path, run: Run) -> dict[Path,
         for path in (Path(root, name) for name in names if not _is_left_alone(name)):
             if path.is_file() and (signature := _signature(path)) and abs(time.time() - signature[0]) >= seconds:
                 found[path] = signature
-    being_written = _open_for_writing() if found else set()
-    return {
-        path: found[path]
-        for path in sorted(sorted(found), key=lambda path: found[path][0])
-        if str(path.resolve()) not in being_written
-    }
+    return {path: found[path] for path in sorted(sorted(found), key=lambda path: found[path][0])}
 
 
 def _turns(files: dict[Path, tuple[float, int]]) -> dict[Path, int]:
@@ -81,14 +74,6 @@ def _turns(files: dict[Path, tuple[float, int]]) -> dict[Path, int]:
 def _is_left_alone(name: str) -> bool:
     """Pictures stay for the tables that refer to them."""
     return is_hidden(name) or name.startswith("~$") or name.lower().endswith(_UNDER_WAY + PICTURE_SUFFIXES)
-
-
-def _open_for_writing() -> set[str]:
-    paths: set[str] = set()
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            paths |= {file.path for file in process.open_files() if getattr(file, "mode", "w") != "r"}
-    return paths
 
 
 def _signature(path: Path) -> tuple[float, int] | None:

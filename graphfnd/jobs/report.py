@@ -16,16 +16,18 @@ from graphfnd.workspace import Workspace
 COLUMNS = ("id", "domain", "p_fake", "caution", "sharers", "headline", "url", "namespace", "model", "run")
 
 
-def lively_stories(space: Workspace, job: Job, run: runs.Run, model: SavedModel) -> pl.DataFrame:
-    """A story is quiet once nothing has arrived for it in `report_days`. The run counts those."""
+def scored_stories(space: Workspace, job: Job, run: runs.Run, model: SavedModel) -> pl.DataFrame:
+    """The unchecked ones. A story is `quiet` once nothing has arrived for it in `report_days`. The run counts those."""
     with space.store.reading() as session:
         scored = questions.statuses(session, model.viewpoint).filter("unchecked").drop_nulls("p_fake")
-        lively = scored.filter(pl.col("changed_at") >= time.time() - job.report_days * 86_400)
-        run.counts["quiet"] = scored.height - lively.height
-        return questions.described(session, lively)
+    scored = scored.with_columns(quiet=pl.col("changed_at").fill_null(0) < time.time() - job.report_days * 86_400)
+    run.counts["quiet"] = scored.filter("quiet").height
+    return scored
 
 
-def write(space: Workspace, job: Job, run: runs.Run, listed: pl.DataFrame, model: SavedModel) -> Path:
+def write(space: Workspace, job: Job, run: runs.Run, scored: pl.DataFrame, model: SavedModel) -> Path:
+    with space.store.reading() as session:
+        listed = questions.described(session, scored.filter(~pl.col("quiet")))
     folder, shown = space.folder / (job.reports or ""), listed.head(job.top)
     graph = space.graph_around(keys := shown["key"].to_list())
     stories = [

@@ -1,7 +1,7 @@
 """One run of a job. Each step works from what the graph holds, so the run after a crash finishes the work."""
 
 from graphfnd.errors import InputError, ModelError, require_known
-from graphfnd.jobs import inbox, report, webhook
+from graphfnd.jobs import alerts, inbox, report
 from graphfnd.results import JobReport
 from graphfnd.settings import FILE_NAME, check_job_name
 from graphfnd.store import questions, runs
@@ -27,9 +27,9 @@ def run_job(space: Workspace, name: str) -> JobReport:
                 run.errors.append(f"Retraining failed: {error}")
         model = space.models.get()
         scoring.score_and_store(space, run, model, questions.IS_DUE)
-        listed = report.lively_stories(space, job, run, model)
-        written = report.write(space, job, run, listed, model) if job.reports else None
-        if job.webhook:
-            webhook.alert(space.store, job.webhook, run, listed)
+        scored = report.scored_stories(space, job, run, model)
+        written = report.write(space, job, run, scored, model) if job.reports else None
+        if job.webhook or job.notify:
+            alerts.send(space.store, job, run, scored)
         leftovers.prune(space, {})
     return JobReport(run.key, run.status, run.counts, run.errors, model.name, ingested, retraining, written)

@@ -1,14 +1,14 @@
-"""Running the jobs on their cron expressions until told to stop."""
+"""Running the jobs on their cron expressions, one at a time, until told to stop."""
 
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-
-from apscheduler.executors.pool import ThreadPoolExecutor
-from apscheduler.schedulers.background import BackgroundScheduler
+from pathlib import Path
 
 from graphfnd.errors import GraphfndError, InputError
 from graphfnd.ingest.findings import findings
+from graphfnd.ingest.tables.times import zone
 from graphfnd.jobs import cron
 from graphfnd.jobs.running import run_job
 from graphfnd.progress import log
@@ -22,38 +22,50 @@ _HEARTBEAT_SECONDS = 20
 
 
 def schedule(space: Workspace, stop: threading.Event) -> None:
-    """Each run opens the project afresh, so it sees edited settings and leaves nothing in memory."""
-    triggers = {name: cron.trigger(job.cron, job.timezone) for name, job in space.settings.jobs.items() if job.cron}
-    if not triggers:
+    jobs = {name: (job.cron, job.timezone) for name, job in space.settings.jobs.items() if job.cron}
+    if not jobs:
         raise InputError(f"No job in {space.folder / FILE_NAME} has a cron expression. docs/jobs.md shows one.")
-    heartbeat = space.folder / HEARTBEAT_FILE
-
-    def run(name: str) -> None:
-        if stop.is_set():
-            return
-        try:
-            with closing(space.reopened()) as fresh:
-                result = run_job(fresh, name)
-            log.info(f"{name}: {result.status}, {dict(result.counts)}. {' '.join(result.errors)}")
-            for line in filter(None, [*(findings(result.ingest) if result.ingest else []), result.retraining]):
-                log.info(f"{name}: {line}")
-        except (GraphfndError, OSError) as error:
-            log.error(f"{name}: failed. {error}")
-
-    scheduler = BackgroundScheduler(executors={"default": ThreadPoolExecutor(1)}, timezone=UTC)
-    now = datetime.now(UTC)
-    for name, trigger in triggers.items():
+    due, now = {}, datetime.now(UTC)
+    for name, (expression, timezone) in jobs.items():
         last = runs.last_finished(space.store, name)
-        due = trigger.get_next_fire_time(None, datetime.fromtimestamp(last, UTC) if last else now)
-        first = due and max(due, now)  # One that was missed runs at once.
-        scheduler.add_job(run, trigger, [name], coalesce=True, misfire_grace_time=None, next_run_time=first)
-        log.info(f"{name}: next run {f'at {first:%Y-%m-%d %H:%M %Z}' if first else 'never'}.")
-    scheduler.start()
+        planned = cron.next_time(expression, timezone, datetime.fromtimestamp(last, UTC) if last else now)
+        due[name] = max(planned, now)  # One that was missed runs at once.
+        log.info(f"{name}: next run at {due[name].astimezone(zone(timezone)):%Y-%m-%d %H:%M %Z}.")
+    with _beating(space.folder / HEARTBEAT_FILE):
+        while not stop.is_set():
+            name = min(due, key=due.__getitem__)
+            if (seconds := (due[name] - datetime.now(UTC)).total_seconds()) > 0:
+                stop.wait(min(seconds, _HEARTBEAT_SECONDS))  # In steps, since the clock may jump meanwhile.
+                continue
+            _run(space, name)
+            due[name] = cron.next_time(*jobs[name], max(due[name], datetime.now(UTC)))
+
+
+def _run(space: Workspace, name: str) -> None:
+    """It opens the project afresh, so it sees edited settings and leaves nothing in memory."""
     try:
-        heartbeat.touch()
-        while not stop.wait(_HEARTBEAT_SECONDS):
-            heartbeat.touch()
+        with closing(space.reopened()) as fresh:
+            result = run_job(fresh, name)
+        log.info(f"{name}: {result.status}, {dict(result.counts)}. {' '.join(result.errors)}")
+        for line in filter(None, [*(findings(result.ingest) if result.ingest else []), result.retraining]):
+            log.info(f"{name}: {line}")
+    except Exception as error:  # No run may end the scheduler.
+        log.error(f"{name}: failed. {error}", exc_info=not isinstance(error, GraphfndError | OSError))
+
+
+@contextmanager
+def _beating(file: Path) -> Iterator[None]:
+    ended = threading.Event()
+
+    def beat() -> None:
+        while not ended.wait(_HEARTBEAT_SECONDS):
+            file.touch()
+
+    file.touch()
+    (heart := threading.Thread(target=beat)).start()
+    try:
+        yield
     finally:
-        stop.set()
-        scheduler.shutdown(wait=True)
-        heartbeat.unlink(missing_ok=True)
+        ended.set()
+        heart.join()
+        file.unlink(missing_ok=True)

@@ -1,64 +1,49 @@
-"""Telling a webhook about stories over the threshold, once each."""
+"""Posting an alert as plain JSON."""
 
-import hashlib
-import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any
 
 import httpx
-import polars as pl
 
-from graphfnd.jobs.report import COLUMNS
-from graphfnd.settings import Webhook
-from graphfnd.store import runs
-from graphfnd.store.base import Store
+from graphfnd.jobs.delivery import ANSWER_SECONDS, Failure, Send, in_time
 
-WAITS = (0, 1, 4)  # seconds before each attempt
+WAITS = (1, 4)  # seconds before each further attempt
 
-_TRY_AGAIN = {408, 425, 429}
+_LONGEST_WAIT = 30  # A receiver that asks for more is left to a later run.
 
 
-def alert(store: Store, webhook: Webhook, run: runs.Run, listed: pl.DataFrame) -> None:
-    """What cannot be delivered is tried again by the next run, with the same key. The address may hold
-    a secret, so no message repeats it."""
-    if not (url := os.environ.get(webhook.url_env)):
-        run.errors.append(f"The webhook's address is missing. Set {webhook.url_env}.")
-        return
-    with store.reading() as session:
-        sent = runs.sent_alerts(session)
-    delivered: list[str] = []
-    try:
-        with httpx.Client(timeout=10) as client:
-            for story in listed.filter(pl.col("p_fake") >= webhook.threshold).select(COLUMNS).iter_rows(named=True):
-                key = hashlib.sha256(f"{run.name}\n{story['namespace']}:{story['id']}".encode()).hexdigest()[:32]
-                if key in sent:
-                    continue
-                failure, may_go_on = _post(client, url, key, story | {"job": run.name, "key": key})
-                if failure is None:
-                    delivered.append(key)
-                    continue
-                run.errors.append(f"The webhook failed for {story['id']} ({failure}); the next run tries again.")
-                if not may_go_on:
-                    break
-    finally:
-        run.counts["alerts"] += len(delivered)
-        if delivered:
-            with store.writing() as session:
-                runs.add_alerts(session, delivered)
+@contextmanager
+def connected(address: str) -> Iterator[Send]:
+    with httpx.Client(timeout=ANSWER_SECONDS) as client:
+        yield partial(_send, client, address)
 
 
-def _post(client: httpx.Client, url: str, key: str, payload: dict[str, Any]) -> tuple[str | None, bool]:
-    """Why it failed, if it did, and whether other alerts are still worth trying."""
+def _send(client: httpx.Client, address: str, alert: dict[str, Any]) -> Failure | None:
+    attempt = partial(_post, client, address, alert)
     for wait in WAITS:
-        time.sleep(wait)
-        try:
-            response = client.post(url, json=payload, headers={"Idempotency-Key": key})
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            failure = type(error).__name__
-            continue
+        failure = in_time(attempt)
+        if failure is None or not failure.may_pass or failure.retry_after > _LONGEST_WAIT:
+            return failure
+        time.sleep(max(wait, failure.retry_after))
+    return in_time(attempt)
+
+
+def _post(client: httpx.Client, address: str, alert: dict[str, Any]) -> Failure | None:
+    """The status says it all, so the answer's body is never read."""
+    with client.stream("POST", address, json=alert, headers={"Idempotency-Key": alert["key"]}) as response:
         if response.is_success:
-            return None, True
-        failure = f"status {response.status_code}"
-        if not response.is_server_error and response.status_code not in _TRY_AGAIN:
-            return failure, response.status_code in (400, 413, 422)
-    return failure, False
+            return None
+        status = response.status_code
+        return Failure(f"status {status}", status, _seconds(response.headers.get("Retry-After", "")))
+
+
+def _seconds(retry_after: str) -> float:
+    if retry_after.isdecimal():
+        return float(retry_after)
+    with suppress(ValueError, OverflowError):
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+    return 0

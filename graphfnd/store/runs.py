@@ -1,4 +1,4 @@
-"""The record of what ran, the scores each run gave, and the alerts that went out."""
+"""The record of what ran, and the scores each run gave."""
 
 import json
 import time
@@ -101,11 +101,3 @@ def prune_scores(session: Session, before: float, dry_run: bool) -> int:
     while not dry_run and session.read("read/old-scores", before=before).item():
         session.write("write/drop-old-scores", before=before)
     return count
-
-
-def sent_alerts(session: Session) -> set[str]:
-    return set(session.read("read/alerts")["key"])
-
-
-def add_alerts(session: Session, keys: list[str]) -> None:
-    session.load("add-alerts", pl.DataFrame({"key": keys}))

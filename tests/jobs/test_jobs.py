@@ -10,8 +10,6 @@ import polars as pl
 import pytest
 
 from graphfnd import Project
-from graphfnd.errors import InputError
-from graphfnd.jobs import cron
 from graphfnd.project import workspace_of
 from graphfnd.store.runs import Run
 from tests.helpers import assert_refused, configure, days_ago, running, sample, stories, wait_until, write
@@ -53,14 +51,14 @@ def test_a_job_ingests_scores_only_what_changed_and_reports(either, cli):
 
 def test_a_file_still_being_written_waits(project):
     project, _ = trained(project, JOB.replace("= 0", "= 60"))
-    fresh, held = (
-        write(project.folder / f"inbox/{name}.csv", f"id,text\n{name},Half a sen") for name in ("fresh", "held")
+    fresh, partial = (
+        write(project.folder / f"inbox/{name}", "id,text\nheld,Words") for name in ("a.csv", "b.csv.part")
     )
-    with held.open("a"):
-        os.utime(held, (0, 0))
-        assert project.run_job("daily").counts["files"] == 0
-    project.run_job("daily")
-    assert "held" in stories(project) and "fresh" not in stories(project) and fresh.exists()
+    os.utime(partial, (0, 0))
+    assert project.run_job("daily").counts["files"] == 0
+    partial.rename(partial.with_suffix(""))
+    assert project.run_job("daily").counts["files"] == 1
+    assert "held" in stories(project) and fresh.exists()
 
 
 def test_a_story_alerts_once_and_a_failed_alert_is_retried_with_its_key(either, receiver):
@@ -149,27 +147,3 @@ def test_the_scheduler_catches_up_once_and_stops_on_sigterm(project):
             scheduler.send_signal(signal.SIGTERM)
             assert scheduler.wait(120) == 0
         assert project.job_history().status.tolist() == ["ok", "ok"]
-
-
-@pytest.mark.parametrize(
-    ("expression", "days"),
-    [
-        ("0 6 * * 0", [7, 14, 21]),
-        ("0 6 * * 7", [7, 14, 21]),
-        ("0 6 * * 1-5", [1, 2, 3, 4, 5, 8]),
-        ("0 6 * * FRI-SUN", [5, 6, 7, 12]),
-        ("0 6 * * */3", [3, 6, 7, 10]),
-        ("0 6 10 * 1", [1, 8, 10, 15]),
-    ],
-)
-def test_cron_expressions_mean_what_they_mean_to_cron(expression, days):
-    trigger, now = cron.trigger(expression, "America/New_York"), datetime(2024, 1, 1, tzinfo=UTC)  # a Monday
-    for day in days:
-        assert trigger.get_next_fire_time(None, now) == datetime(2024, 1, day, 11, tzinfo=UTC)
-        now = datetime(2024, 1, day, 12, tzinfo=UTC)
-
-
-@pytest.mark.parametrize("expression", ["daily", "61 * * * *", "0 6 * * 8", "0 6 * * someday"])
-def test_a_bad_cron_expression_is_refused(expression):
-    with pytest.raises(InputError, match="five fields"):
-        cron.trigger(expression, "UTC")

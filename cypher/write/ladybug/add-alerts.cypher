@@ -1,2 +1,2 @@
-// Add delivered alerts.
+// Add what has happened to alerts.
 COPY Alert FROM $rows

@@ -1,3 +1,3 @@
-// Add delivered alerts.
+// Add what has happened to alerts.
 UNWIND range(0, $last) AS i
 CREATE (:Alert {key: $key[i]})
