@@ -2,24 +2,44 @@
 
 import copy
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from graphfnd.errors import InputError
-from graphfnd.progress import track
+from graphfnd.errors import InputError, first_line
+from graphfnd.progress import log, track
 
 
+@cache
 def pick_device(name: str) -> torch.device:
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    if name != "cpu" and not (name.startswith("cuda") and torch.cuda.is_available()):
-        raise InputError(f"The device {name!r} is not available here. Use --device auto or cpu.")
-    return torch.device(name)
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    if not re.fullmatch(r"auto|cuda(:(0|[1-9]\d?))?", name):
+        raise InputError(f"There is no device {name!r}. Use --device auto, cpu, cuda or cuda:N.")
+    device = torch.device("cuda" if name == "auto" else name)
+    if (fault := _fault_of(device)) is None:
+        return device
+    if name != "auto":
+        raise InputError(f"The device {name!r} is not available here ({fault}). Use --device auto or cpu.")
+    log.warning(f"Warning: the GPU cannot be used ({fault}), so the CPU does the work.")
+    return torch.device("cpu")
+
+
+def _fault_of(gpu: torch.device) -> str | None:
+    """torch calls a GPU available even if it was built with no code for it, so only a trial tells."""
+    if (gpu.index or 0) >= (count := torch.cuda.device_count()):
+        return f"torch sees {count} GPUs"
+    try:
+        (torch.ones(1, device=gpu) + 1).item()
+    except RuntimeError as error:
+        return first_line(error)
+    return None
 
 
 @contextmanager

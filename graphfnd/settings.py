@@ -56,6 +56,7 @@ class Keep(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     neo4j: str | None = None
     encoder: str | None = None
+    graph_memory_gb: Annotated[float, Meta(ge=0.1, le=1000)] | None = None  # for the embedded engine
     ratings: dict[str, Literal["fake", "real", "unsure"]] = {}  # the desk's own words
     keep: Keep = Keep()
     jobs: dict[str, Job] = {}

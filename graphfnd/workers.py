@@ -13,20 +13,28 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _TASKS_IN_FLIGHT_PER_CORE = 2
+_MOST_TASKS_PER_GPU = 2
 _MOST_THREADS = 8
 
 
 def spread(
-    function: Callable[..., Result], tasks: Sequence[Task], *shared: Any, address: str | None = None
+    function: Callable[..., Result],
+    tasks: Sequence[Task],
+    *shared: Any,
+    address: str | None = None,
+    device: str = "auto",
 ) -> Iterator[Result]:
     """`function(task, *shared)` for each task, in order. A task whose worker dies is run again."""
     if address is None:
         yield from (function(task, *shared) for task in tasks)
         return
     ray = _connect(address)
-    remote = ray.remote(_call).options(num_cpus=1, max_retries=5)
+    cores, gpus = (ray.cluster_resources().get(kind, 0) for kind in ("CPU", "GPU"))
+    # A task that asks for no GPU sees them all, and takes the first.
+    share = 1 / min(max(cores // gpus, 1), _MOST_TASKS_PER_GPU) if gpus and device != "cpu" else 0
+    remote = ray.remote(_call).options(num_cpus=1, num_gpus=share, max_retries=5)
     stored = [ray.put(value) for value in shared]
-    window = max(1, _TASKS_IN_FLIGHT_PER_CORE * int(ray.cluster_resources().get("CPU", 1)))
+    window = max(1, _TASKS_IN_FLIGHT_PER_CORE * int(cores))
     running = []
     try:
         for task in tasks:

@@ -8,8 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from graphfnd import settings
 from graphfnd.detect.models import Models
+from graphfnd.encode.sources import Source
 from graphfnd.errors import InputError, NotFoundError, StoreError, require_known
 from graphfnd.place import MODELS, Place
 from graphfnd.records import DEFAULT_TASK, TASKS, Viewpoint, moment
@@ -25,6 +28,8 @@ class Workspace:
     def __init__(self, folder: Path, neo4j: str | None, device: str, ray: str | None) -> None:
         if folder.is_file():
             raise InputError(f"{folder} is a file. A project is a folder; name another with --project.")
+        if ray and device.startswith("cuda:"):
+            raise InputError("Ray gives each task a GPU of its own choosing. Use --device cuda.")
         self.folder, self.neo4j, self.device, self.ray = folder, neo4j, device, ray
         self.keep_in_memory = False  # True suits a server: one whole read then answers many small questions
         self._in_memory: tuple[float, Graph] | None = None
@@ -36,12 +41,15 @@ class Workspace:
 
     @cached_property
     def settings(self) -> settings.Settings:
-        return settings.load(self.folder)
+        loaded = settings.load(self.folder)
+        if not loaded.encoder:
+            return loaded
+        return msgspec.structs.replace(loaded, encoder=str(Source.parse(loaded.encoder).found_under([self.folder])))
 
     @cached_property
     def store_to_fill(self) -> Store:
         """For the workflows that may make the project."""
-        return engines.choose(self.folder, self.neo4j or self.settings.neo4j)
+        return engines.choose(self.folder, self.neo4j or self.settings.neo4j, self.settings.graph_memory_gb)
 
     @contextmanager
     def store_of_history(self) -> Iterator[Store]:

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -19,11 +20,14 @@ import platformdirs
 
 from graphfnd.files import replacing
 
-VERSION = "5.26.30"
+VERSION = os.environ.get("TEST_NEO4J_VERSION", "5.26.30")
+TRANSACTION_MEMORY = "278m"  # as on the smallest Aura
+# Only the import tool needs the excluded library, and Maven Central lacks some of its versions.
 POM = f"""<project><modelVersion>4.0.0</modelVersion>
 <groupId>graphfnd</groupId><artifactId>test-server</artifactId><version>1</version>
 <dependencies><dependency>
 <groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{VERSION}</version>
+<exclusions><exclusion><groupId>blue.strategic.parquet</groupId><artifactId>*</artifactId></exclusion></exclusions>
 </dependency></dependencies></project>"""
 
 
@@ -71,6 +75,7 @@ class DockerServer(Server):
         from testcontainers.community.neo4j import Neo4jContainer
 
         self.container = Neo4jContainer(f"neo4j:{VERSION}-community", password=self.password)
+        self.container.with_env("NEO4J_dbms_memory_transaction_total_max", TRANSACTION_MEMORY)
         self.container.with_bind_ports(7687, ("127.0.0.1", self.port))
         self.container.start()
         self.wait_until_ready()
@@ -92,6 +97,7 @@ class MavenServer(Server):
             "dbms.usage_report.enabled": "false",
             "client.allow_telemetry": "false",
             "server.memory.pagecache.size": "1g",
+            "dbms.memory.transaction.total.max": TRANSACTION_MEMORY,
             "db.tx_log.preallocate": "false",
         }
         (self.home / "conf").mkdir()
@@ -112,7 +118,10 @@ class MavenServer(Server):
 
     def _launch(self):
         folders = (f"--home-dir={self.home}", f"--config-dir={self.home / 'conf'}")
-        self.process = self._java("org.neo4j.server.CommunityEntryPoint", *folders, "--console-mode")
+        # The main class differs between releases.
+        services = zipfile.Path(_libraries() / f"neo4j-{VERSION}.jar", "META-INF/services/")
+        main = (services / "org.neo4j.server.startup.EntryPoint").read_text().split()[-1]
+        self.process = self._java(main, *folders, "--console-mode")
         self.wait_until_ready()
 
     def _java(self, *arguments):

@@ -2,23 +2,26 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from graphfnd.encode.sources import Source, locate
 from graphfnd.errors import ModelError, first_line
 from graphfnd.place import MODELS, Place
 from graphfnd.records import DEFAULT_TASK
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Recipe(msgspec.Struct, frozen=True):
     """All that `train` was told. Retraining follows it."""
 
     detector: str
-    settings: dict[str, Any]  # every one, with the preset and the defaults filled in
+    settings: dict[str, Any]  # every one, with the preset, the defaults and the encoder's revision filled in
     task: str = DEFAULT_TASK
     seed: int = 0
     target: str | None = None
@@ -44,7 +47,22 @@ def read(place: Place, name: str) -> Card:
     with blaming(place, name):
         if content["version"] == 1:
             content["recipe"] = content | {"holdout": _holdout_of_format_1(content)}
-        return msgspec.convert(content, Card)
+        return with_encoder_found(msgspec.convert(content, Card), Path(place.address))
+
+
+def with_encoder_found(card: Card, folder: Path) -> Card:
+    """Before format 3 an encoder had no revision, could be a relative folder, and was always pooled by the mean."""
+    if "encoder" not in card.recipe.settings:
+        return card
+    source = Source.parse(card.recipe.settings["encoder"]).found_under([folder, Path()])
+    return _with_encoder(card, replace(source, pooling="mean") if card.version < 3 else source)
+
+
+def pinned(card: Card) -> Card:
+    """Naming exactly the encoder that it was just trained with. One that is not at hand was not used."""
+    with suppress(KeyError, ModelError):
+        return _with_encoder(card, locate(card.recipe.settings["encoder"], may_download=False)[1])
+    return card
 
 
 def as_saved(place: Place, name: str) -> dict[str, Any]:
@@ -78,6 +96,11 @@ def blaming(place: Place, name: str, other: type[Exception] = OSError) -> Iterat
             f"The model in {place.address}/{MODELS}/{name} is damaged ({first_line(error)}). "
             "Train again, or restore a backup."
         ) from None
+
+
+def _with_encoder(card: Card, source: Source) -> Card:
+    settings = card.recipe.settings | {"encoder": str(source)}
+    return msgspec.structs.replace(card, recipe=msgspec.structs.replace(card.recipe, settings=settings))
 
 
 def _holdout_of_format_1(content: dict[str, Any]) -> float:

@@ -39,14 +39,16 @@ class SavedModel:
     @cached_property
     def detector(self) -> "Detector":
         from graphfnd.detect import weights  # A verdict needs only the card, and should not wait for this.
+        from graphfnd.detect.raw_pictures import WithRawPictures
 
-        return weights.load(self.place(), self.name)
+        detector = weights.load(self.place(), self.name)
+        return WithRawPictures(detector) if self.card.version < 3 else detector
 
 
 class Models:
     def __init__(self, store: Store, place: Callable[[], Place], own_folder: Path) -> None:
         """`place` is asked only when a file is needed, so a machine that cannot reach it can still review."""
-        self._store, self._place = store, place
+        self._store, self._place, self._own_folder = store, place, own_folder
         self._last_used: SavedModel | None = None
         if {path.parent.name for path in own_folder.glob(f"{MODELS}/[!.]*/model.json")} - set(self.names()):
             self.adopt()
@@ -90,7 +92,7 @@ class Models:
     def save(self, name: str, card: Card, detector: "Detector") -> None:
         from graphfnd.detect import weights
 
-        weights.save(self._place(), name, card, detector)
+        weights.save(self._place(), name, cards.pinned(card), detector)
         self.register([name])
 
     def register(self, names: list[str]) -> None:
@@ -144,4 +146,9 @@ class Models:
 
     def _read(self, session: Session, which: str) -> list[SavedModel]:
         rows = model_list.read(session, which).select("name", "edition", "recipe", "figures", "card").rows()
-        return [SavedModel(name, cards.from_columns(*texts), edition, self._place) for name, edition, *texts in rows]
+        return [
+            SavedModel(
+                name, cards.with_encoder_found(cards.from_columns(*texts), self._own_folder), edition, self._place
+            )
+            for name, edition, *texts in rows
+        ]

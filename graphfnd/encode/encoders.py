@@ -10,7 +10,7 @@ import numpy as np
 import xxhash
 
 from graphfnd.encode import cache
-from graphfnd.encode.pretrained import IMAGE_MODEL, IMAGE_WIDTH, TextModel
+from graphfnd.encode.pretrained import IMAGE_MODEL, IMAGE_REVISION, IMAGE_WIDTH, TextModel
 from graphfnd.graph import Array
 from graphfnd.place import IMAGES, Place
 from graphfnd.progress import log, track
@@ -27,23 +27,28 @@ class Encoders:
     place: Place  # of the pictures
     device: str = "auto"
     ray: str | None = None
+    raw_pictures: bool = False  # prepared as the models of formats 1 and 2 learnt them
 
     def on_worker(self) -> "Encoders":
         """For work that is itself one task of a cluster."""
         return replace(self, ray=None)
 
     def texts(self, texts: Sequence[str], model: TextModel) -> Array:
-        """The mean token state of each text. There must be at least one."""
+        """The pooled token states of each text. There must be at least one."""
         clipped = [text[: model.max_tokens * _CHARACTERS_PER_TOKEN] for text in texts]
         # Like lengths in one task make large batches that need no padding.
         distinct = sorted(set(clipped), key=lambda text: (len(text), text))
+        model = model.pinned  # Every worker loads the files that the cache's keys name.
         vectors = self._cached(distinct, model.identity, "texts", _TEXTS_PER_TASK, _encode_texts, model)
         return np.stack([vectors[text] for text in clipped], dtype=np.float32)
 
     def pictures(self, names: Sequence[str | None]) -> Array:
         """ResNet-50's pooled features; zeros where there is no picture or it cannot be read."""
         distinct = sorted(set(filter(None, names)))
-        vectors = self._cached(distinct, IMAGE_MODEL, "pictures", _IMAGES_PER_TASK, _encode_images, self.place)
+        model = IMAGE_MODEL if self.raw_pictures else f"{IMAGE_MODEL}@{IMAGE_REVISION}"
+        vectors = self._cached(
+            distinct, model, "pictures", _IMAGES_PER_TASK, _encode_images, self.place, self.raw_pictures
+        )
         if unreadable := [name for name in distinct if name not in vectors]:
             log.warning(
                 f"{len(unreadable)} pictures cannot be read and count as missing, such as "
@@ -62,13 +67,13 @@ class Encoders:
         what: str,
         per_task: int,
         encode: Callable[..., Array],
-        argument: Any,
+        *arguments: Any,
     ) -> dict[str, Array]:
         keys = {given: xxhash.xxh3_128_digest(f"{model}\n{given}".encode()) for given in inputs}
         vectors = cache.fetch(list(keys.values())) if keys else {}
         missing = [given for given, key in keys.items() if key not in vectors]
         tasks = [missing[start : start + per_task] for start in range(0, len(missing), per_task)]
-        results = spread(encode, tasks, argument, self.device, address=self.ray) if tasks else []
+        results = spread(encode, tasks, *arguments, self.device, address=self.ray, device=self.device) if tasks else []
         for task, encoded in track(
             zip(tasks, results, strict=True), f"Encoding {len(missing):,} {what}", "parts", len(tasks)
         ):
@@ -85,7 +90,7 @@ def _encode_texts(texts: list[str], model: TextModel, device: str) -> Array:
     return transformer.encode(texts, model, device)
 
 
-def _encode_images(names: list[str], place: Place, device: str) -> Array:
+def _encode_images(names: list[str], place: Place, raw: bool, device: str) -> Array:
     from graphfnd.encode import resnet
 
     def opened(name: str) -> io.BytesIO:
@@ -93,4 +98,4 @@ def _encode_images(names: list[str], place: Place, device: str) -> Array:
             return io.BytesIO(place.read(f"{IMAGES}/{name}"))
         return io.BytesIO()
 
-    return resnet.encode([opened(name) for name in names], device)
+    return resnet.encode([opened(name) for name in names], device, raw)

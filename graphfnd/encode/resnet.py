@@ -7,30 +7,25 @@ from typing import IO
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
-from PIL import Image
 from safetensors.torch import load_file
 from torch import nn
 from torch.fx.experimental.optimization import fuse
 from torchvision.models import resnet50
 
+from graphfnd.encode import hub
+from graphfnd.encode.pixels import read_pixels
 from graphfnd.encode.precision import fastest_format
-from graphfnd.encode.pretrained import IMAGE_MODEL, IMAGE_WIDTH
-from graphfnd.errors import ModelError, first_line
+from graphfnd.encode.pretrained import IMAGE_MODEL, IMAGE_REVISION, IMAGE_WIDTH
 from graphfnd.graph import Array
 from graphfnd.neural import pick_device
 
-SIDE = 224
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 _BATCH = 8  # Its activations stay in the processor's cache.
 
 
 def pretrained() -> nn.Module:
-    try:
-        weights = load_file(hf_hub_download(IMAGE_MODEL, "model.safetensors"))
-    except OSError as error:
-        raise ModelError(f"Cannot download {IMAGE_MODEL} ({first_line(error)[:120]}). Check the connection.") from None
+    weights = load_file(hub.file(IMAGE_MODEL, "model.safetensors", IMAGE_REVISION))
     with torch.device("meta"):
         network = resnet50()
     network.load_state_dict(weights, assign=True)
@@ -39,10 +34,10 @@ def pretrained() -> nn.Module:
 
 
 @torch.inference_mode()
-def encode(paths: Sequence[Path | IO[bytes]], device_name: str) -> Array:
+def encode(paths: Sequence[Path | IO[bytes]], device_name: str, raw: bool = False) -> Array:
     """A row of NaN for a file that cannot be read."""
     device = pick_device(device_name)
-    pixels = {row: picture for row, path in enumerate(paths) if (picture := read_pixels(path)) is not None}
+    pixels = {row: picture for row, path in enumerate(paths) if (picture := read_pixels(path, raw)) is not None}
     vectors = np.full((len(paths), IMAGE_WIDTH), np.nan, np.float32)
     rows = list(pixels)
     for start in range(0, len(rows), _BATCH):
@@ -52,19 +47,6 @@ def encode(paths: Sequence[Path | IO[bytes]], device_name: str) -> Array:
         channels_last = normal.permute(0, 3, 1, 2).to(fastest_format(device))
         vectors[batch] = _frozen(device)(channels_last).float().cpu().numpy()
     return vectors
-
-
-def read_pixels(path: Path | IO[bytes]) -> Array | None:
-    """The central square, scaled to SIDE."""
-    try:
-        with Image.open(path) as image:
-            image.draft("RGB", (SIDE, SIDE))
-            side = min(image.size)
-            left, top = (image.width - side) / 2, (image.height - side) / 2
-            box = (left, top, left + side, top + side)
-            return np.asarray(image.convert("RGB").resize((SIDE, SIDE), Image.Resampling.BILINEAR, box))
-    except (OSError, ValueError, SyntaxError):
-        return None
 
 
 @cache

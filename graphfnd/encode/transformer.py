@@ -1,38 +1,73 @@
-"""Text vectors from any transformers model, by hub name or folder."""
+"""Text vectors from a transformers model. One that would give meaningless vectors is refused."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
-from huggingface_hub.utils import logging as hub_logging
+from torch import Tensor
 
 from graphfnd.encode.precision import fastest_format
 from graphfnd.encode.pretrained import TextModel
-from graphfnd.errors import ModelError, first_line
+from graphfnd.encode.sources import Source, locate, unusable
+from graphfnd.errors import first_line
 from graphfnd.graph import Array
 from graphfnd.neural import load_weights, pick_device
 
 _TOKENS_PER_BATCH = 2048
+_FEWEST_TOKENS = 5
 
 _ready: dict[tuple[str, str], Any] = {}
 
 
-@lru_cache(maxsize=2)
 def tokenizer(name: str) -> Any:
-    return _pretrained(transformers.AutoTokenizer.from_pretrained, name)
+    return _tokenizer(*locate(name))
 
 
 def network(name: str) -> Any:
-    return _pretrained(transformers.AutoModel.from_pretrained, name, use_safetensors=True, dtype=torch.float32)
+    """Always from a folder, so that transformers itself never turns to the network."""
+    folder, source = locate(name)
+    with _loading(source.name):
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        # Of T5 and its kin, this is the encoder alone.
+        is_listed = type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
+        loaded, report = (
+            transformers.AutoModelForTextEncoding if is_listed else transformers.AutoModel
+        ).from_pretrained(
+            folder, trust_remote_code=False, use_safetensors=True, dtype=torch.float32, output_loading_info=True
+        )
+    # transformers fills these with random numbers. The pooler's output is never used.
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise unusable(source.name, f"{len(missing)} of its weights are missing, such as {missing[0]}")
+    try:
+        with torch.no_grad():
+            _ = loaded(input_ids=torch.ones((1, 8), dtype=torch.long)).last_hidden_state[0, 7]
+    except Exception:
+        raise unusable(source.name, f"a {config.model_type} model gives no vectors from text alone") from None
+    if tokenizer(name).vocab_size > getattr(config, "vocab_size", np.inf):
+        raise unusable(source.name, "its tokenizer has more tokens than its weights")
+    return loaded
 
 
-@lru_cache(maxsize=1)
-def token_embeddings(name: str) -> torch.Tensor:
-    return network(name).get_input_embeddings().weight.detach()
+def token_embeddings(name: str) -> Tensor:
+    return _token_embeddings(locate(name)[1])
+
+
+def pool(states: Tensor, present: Tensor, pooling: str | None) -> Tensor:
+    """From texts × tokens × width to texts × width. Any padding is on the right."""
+    match pooling:
+        case "cls":
+            return states[:, 0]
+        case "last":
+            return states[torch.arange(len(states)), present.sum(1) - 1]
+        case "max":
+            return states.masked_fill(~present[..., None], -torch.inf).amax(1)
+    return (states * present[..., None]).sum(1) / present.sum(1, keepdim=True)
 
 
 def token_ids(texts: list[str], name: str, max_tokens: int) -> list[list[int]]:
@@ -43,7 +78,8 @@ def token_ids(texts: list[str], name: str, max_tokens: int) -> list[list[int]]:
 @torch.inference_mode()
 def encode(texts: list[str], model: TextModel, device_name: str) -> Array:
     """Only texts of equal length share a batch, so nothing is padded."""
-    frozen, device = _frozen(model, device_name), pick_device(device_name)
+    model, device = model.pinned, pick_device(device_name)
+    frozen, pooling = _frozen(model, device_name), Source.parse(model.name).pooling
     ids = token_ids(texts, model.name, model.max_tokens)
     by_length = defaultdict(list)
     for row, tokens in enumerate(ids):
@@ -51,8 +87,9 @@ def encode(texts: list[str], model: TextModel, device_name: str) -> Array:
     vectors = np.empty((len(texts), frozen.config.hidden_size), np.float32)
     for length, rows in by_length.items():
         for batch in np.array_split(rows, min(len(rows), -(-len(rows) * length // _TOKENS_PER_BATCH))):
-            states = frozen(input_ids=torch.tensor([ids[row] for row in batch], device=device)).last_hidden_state
-            vectors[batch] = states.float().mean(1).cpu().numpy()
+            given = torch.tensor([ids[row] for row in batch], device=device)
+            states = frozen(input_ids=given).last_hidden_state.float()
+            vectors[batch] = pool(states, torch.ones_like(given, dtype=torch.bool), pooling).cpu().numpy()
     return vectors
 
 
@@ -68,14 +105,26 @@ def _frozen(model: TextModel, device_name: str) -> Any:
     return _ready[model.identity, device_name]
 
 
-def _pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
+@lru_cache(maxsize=2)
+def _tokenizer(folder: Path, source: Source) -> Any:
+    with _loading(source.name):
+        loaded = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    # Without its files, transformers makes one that reads every word as unknown.
+    if len(loaded) - len(loaded.all_special_ids) < _FEWEST_TOKENS:
+        raise unusable(source.name, "its tokenizer has no vocabulary")
+    return loaded
+
+
+@lru_cache(maxsize=1)
+def _token_embeddings(source: Source) -> Tensor:
+    return network(str(source)).get_input_embeddings().weight.detach()
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    hub_logging.set_verbosity_error()
     try:
-        return load(name, trust_remote_code=False, **options)
-    except (OSError, ValueError) as error:
-        raise ModelError(
-            f"Cannot load the text encoder {name!r} ({first_line(error)[:120]}). "
-            "Check the name and the connection, or give --encoder a folder with safetensors weights."
-        ) from None
+        yield
+    except Exception as error:  # Damaged files raise errors of many kinds, a plain Exception among them.
+        raise unusable(name, first_line(error)[:160].rstrip(".")) from None

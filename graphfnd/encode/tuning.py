@@ -6,6 +6,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from graphfnd.encode import transformer
 from graphfnd.encode.pretrained import TextModel
+from graphfnd.encode.sources import Source
 from graphfnd.graph import Array
 from graphfnd.neural import pick_device, seeded, weights_of
 from graphfnd.progress import track
@@ -16,7 +17,8 @@ _LEARNING_RATE = 3e-5
 
 def fine_tune(model: TextModel, sentences: list[str], labels: Array, seed: int, device_name: str) -> TextModel:
     """One pass. The token embeddings stay as they are."""
-    device = pick_device(device_name)
+    model, device = model.pinned, pick_device(device_name)
+    source = Source.parse(model.name)
     ids = [torch.tensor(tokens) for tokens in transformer.token_ids(sentences, model.name, model.max_tokens)]
     with seeded(seed, device):
         network = transformer.network(model.name).to(device).train()
@@ -25,12 +27,12 @@ def fine_tune(model: TextModel, sentences: list[str], labels: Array, seed: int, 
         optimiser = torch.optim.AdamW([*network.parameters(), *head.parameters()], _LEARNING_RATE, fused=True)
         shuffled = torch.randperm(len(ids))
         by_length = shuffled[torch.tensor([len(ids[row]) for row in shuffled]).argsort(stable=True)].split(_BATCH)
-        for number in track(torch.randperm(len(by_length)).tolist(), f"Fine-tuning {model.name}", "batches"):
+        for number in track(torch.randperm(len(by_length)).tolist(), f"Fine-tuning {source.name}", "batches"):
             rows = by_length[number].tolist()
             tokens = pad_sequence([ids[row] for row in rows], batch_first=True, padding_value=-1).to(device)
             present = tokens >= 0
             states = network(input_ids=tokens.clamp(min=0), attention_mask=present).last_hidden_state
-            pooled = (states * present[..., None]).sum(1) / present.sum(1, keepdim=True)
+            pooled = transformer.pool(states, present, source.pooling)
             loss = nn.functional.cross_entropy(head(pooled), torch.tensor(labels[rows], device=device).long())
             optimiser.zero_grad()
             loss.backward()

@@ -21,20 +21,21 @@ from graphfnd.progress import log, track
 from graphfnd.scratch import pile, scratch_folder
 from graphfnd.store import migration, recovery, tables, verdicts
 from graphfnd.store.base import SCHEMA_VERSION, Session, Store
-from graphfnd.store.embedded_session import EmbeddedSession, memory_limits
+from graphfnd.store.embedded_session import EmbeddedSession
 from graphfnd.store.journal import Journal
+from graphfnd.store.memory import memory_limits
 
 _SILENT_WAIT = 3  # seconds
 _CAUSES = {
     "No space": "The disk is full. Free some space and run it again.",
-    "buffer pool is full": "This needs over half of the machine's memory. Use a larger machine, or Neo4j.",
+    "buffer pool is full": "It needs more memory. Raise graph_memory_gb in graphfnd.toml, or use Neo4j.",
 }
 _LARGE_LOAD = 16 << 20  # bytes
 
 
 class EmbeddedStore(Store):
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, memory_gb: float | None = None) -> None:
+        self._folder, self._memory_gb = folder, memory_gb
         self._file = folder / "graph.lbug"
         self._journal = Journal(folder)
 
@@ -195,8 +196,9 @@ class EmbeddedStore(Store):
 
     @contextmanager
     def _open(self, path: Path | str, read_only: bool = False) -> Iterator[EmbeddedSession]:
+        limits = memory_limits(self._memory_gb)
         try:
-            database = ladybug.Database(path, read_only=read_only, **memory_limits())
+            database = ladybug.Database(path, read_only=read_only, **limits)
         except RuntimeError as error:
             raise StoreError(
                 f"Cannot open {self._file}: {first_line(error)} If it is damaged, move it away, then restore "
@@ -204,7 +206,7 @@ class EmbeddedStore(Store):
             ) from None
         with database, ladybug.Connection(database) as connection:
             try:
-                yield EmbeddedSession(connection, self._journal)
+                yield EmbeddedSession(connection, self._journal, limits["buffer_pool_size"])
             except RuntimeError as error:
                 cause = next((cause for sign, cause in _CAUSES.items() if sign in str(error)), first_line(error))
                 raise StoreError(f"The graph in {self._folder} failed. {cause}") from error
@@ -212,7 +214,7 @@ class EmbeddedStore(Store):
     def _clear_up(self) -> None:
         for abandoned in self._folder.glob(f".*-{self._file.name}*"):
             abandoned.unlink()
-        if not recovery.recover(self._file, **memory_limits()):
+        if not recovery.recover(self._file, **memory_limits(self._memory_gb)):
             raise StoreError(f"Cannot finish an interrupted write to {self._file}. Free some space and try again.")
 
     def _make_whole(self) -> None:
@@ -236,7 +238,7 @@ class EmbeddedStore(Store):
                 for file in (self._file, *recovery.leftovers(self._file), *self._journal.files):
                     with suppress(FileNotFoundError):
                         shutil.copyfile(file, folder / file.name)
-            yield EmbeddedStore(folder)
+            yield EmbeddedStore(folder, self._memory_gb)
 
     def _lock_file(self, name: str) -> Path:
         if self._is_read_only:

@@ -1,13 +1,11 @@
 """Queries and bulk loads on the embedded engine, ladybug, with guards for its known faults."""
 
 import re
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import ladybug
 import polars as pl
-import psutil
 
 from graphfnd.errors import InputError, first_line
 from graphfnd.scratch import Part
@@ -20,9 +18,10 @@ _POOL_BYTES_PER_ROW, _POOL_BYTES_PER_BYTE = 250, 2
 
 
 class EmbeddedSession(Session):
-    def __init__(self, connection: ladybug.Connection, journal: Journal) -> None:
+    def __init__(self, connection: ladybug.Connection, journal: Journal, pool_bytes: int) -> None:
         self._connection = connection
         self._journal = journal
+        self._pool_bytes = pool_bytes
 
     def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
         # A node's id is a number in Neo4j, and here a table and an offset.
@@ -53,13 +52,12 @@ class EmbeddedSession(Session):
 
     def load_parts(self, name: str, parts: Sequence[Part]) -> None:
         """A COPY rewrites most of what an edge table already holds, so each takes as much as fits in memory."""
-        pool, groups = memory_limits()["buffer_pool_size"], list[list[str]]()
-        room = 0
+        room, groups = 0, list[list[str]]()
         for part in parts:
             cost = _POOL_BYTES_PER_ROW * part.rows + _POOL_BYTES_PER_BYTE * part.size
             if cost > room:
                 groups.append([])
-                room = pool
+                room = self._pool_bytes
             groups[-1].append(part.file.as_posix().replace("'", "\\'"))
             room -= cost
         for files in groups:
@@ -87,12 +85,3 @@ class EmbeddedSession(Session):
         assert isinstance(result, ladybug.QueryResult)
         with result:
             return pl.DataFrame(result.get_as_arrow(200_000))
-
-
-def memory_limits() -> dict[str, Any]:
-    """The engine reserves 8 TB of addresses and 80% of the memory unless told otherwise."""
-    addresses, pool = 1 << 40, psutil.virtual_memory().total // 2
-    if sys.platform == "linux" and (limit := psutil.Process().rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        addresses = 1 << (limit // 4).bit_length() - 1
-        pool = min(pool, addresses)
-    return {"max_db_size": addresses, "buffer_pool_size": pool}

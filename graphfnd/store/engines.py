@@ -22,7 +22,7 @@ class _Server(msgspec.Struct):
     database: str | None = None
 
 
-def choose(folder: Path, uri: str | None) -> Store:
+def choose(folder: Path, uri: str | None, memory_gb: float | None = None) -> Store:
     """Each driver is imported only where it is used."""
     known = _remembered(file := folder / _FILE_NAME)
     if known and not uri and (folder / "graph.lbug").exists():
@@ -33,7 +33,7 @@ def choose(folder: Path, uri: str | None) -> Store:
     if not (address := uri or (known and known.neo4j)):
         from graphfnd.store.embedded import EmbeddedStore
 
-        return EmbeddedStore(folder)
+        return EmbeddedStore(folder, memory_gb)
     from graphfnd.store.server import ServerStore
 
     database = os.environ.get("NEO4J_DATABASE") or (known.database if known and not uri else None)

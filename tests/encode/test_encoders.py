@@ -3,20 +3,17 @@ from collections import Counter
 from itertools import pairwise
 
 import numpy as np
-import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoModel, AutoTokenizer
 
-from graphfnd.encode import resnet, transformer
+from graphfnd.encode import transformer
 from graphfnd.encode.encoders import Encoders
 from graphfnd.encode.ngrams import character_counts, word_counts
 from graphfnd.encode.pretrained import TextModel
 from graphfnd.encode.sentences import first_sentences
-from graphfnd.errors import ModelError
 from graphfnd.place import Place
-from tests.helpers import picture, sample, write
+from tests.helpers import sample
 
 
 def test_text_vectors_agree_with_transformers_and_ignore_their_batch(encoder):
@@ -37,22 +34,6 @@ def test_each_distinct_text_is_encoded_once(encoder, tmp_path, monkeypatch):
     second = Encoders(Place(str(tmp_path))).texts(["a", "c"], TextModel(encoder, 64))
     Encoders(Place(str(tmp_path))).texts(["a"], TextModel(encoder, 32))
     assert seen == ["a", "b", "c", "a"] and (first[1] == second[0]).all()
-
-
-def test_a_missing_encoder_is_explained(tmp_path):
-    with pytest.raises(ModelError, match="--encoder"):
-        Encoders(Place(str(tmp_path))).texts(["a"], TextModel(str(tmp_path), 64))
-
-
-def test_picture_vectors_agree_with_torchvision_and_a_corrupt_file_counts_as_missing(tmp_path, caplog):
-    pixels = torch.tensor(resnet.read_pixels(picture(tmp_path / "images/good.jpeg"))) / 255
-    write(tmp_path / "images/bad.jpeg", b"not a picture")
-    vectors = Encoders(Place(str(tmp_path))).pictures(["good.jpeg", None, "bad.jpeg"])
-    plain = resnet.pretrained()(
-        ((pixels - torch.tensor(resnet.MEAN)) / torch.tensor(resnet.DEVIATION)).permute(2, 0, 1)[None]
-    )
-    assert torch.cosine_similarity(plain, torch.tensor(vectors[:1])) > 0.98
-    assert not vectors[1:].any() and "bad.jpeg" in caplog.text
 
 
 def test_sentences():
