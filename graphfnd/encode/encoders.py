@@ -18,6 +18,7 @@ from graphfnd.workers import spread
 
 _TEXTS_PER_TASK = 2048
 _IMAGES_PER_TASK = 64
+_PAIR_CHARACTERS = 400
 # No token is longer in practice, so the rest of a text need not be hashed or tokenised.
 _CHARACTERS_PER_TOKEN = 10
 
@@ -41,6 +42,13 @@ class Encoders:
         model = model.pinned  # Every worker loads the files that the cache's keys name.
         vectors = self._cached(distinct, model.identity, "texts", _TEXTS_PER_TASK, _encode_texts, model)
         return np.stack([vectors[text] for text in clipped], dtype=np.float32)
+
+    def pairs(self, pairs: Sequence[tuple[str, str]], reranker: str) -> Array:
+        """A cross-encoder's log-odds that the second text of each pair answers the first."""
+        joined = ["\0".join(text[:_PAIR_CHARACTERS].replace("\0", "") for text in pair) for pair in pairs]
+        model = TextModel(reranker, 0).pinned
+        scores = self._cached(sorted(set(joined)), model.identity, "pairs", _TEXTS_PER_TASK, _score_pairs, model.name)
+        return np.array([scores[pair][0] for pair in joined], np.float32)
 
     def pictures(self, names: Sequence[str | None]) -> Array:
         """ResNet-50's pooled features; zeros where there is no picture or it cannot be read."""
@@ -88,6 +96,12 @@ def _encode_texts(texts: list[str], model: TextModel, device: str) -> Array:
     from graphfnd.encode import transformer
 
     return transformer.encode(texts, model, device)
+
+
+def _score_pairs(pairs: list[str], name: str, device: str) -> Array:
+    from graphfnd.encode import reranker
+
+    return reranker.score(pairs, name, device)
 
 
 def _encode_images(names: list[str], place: Place, raw: bool, device: str) -> Array:

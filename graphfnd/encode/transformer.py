@@ -29,16 +29,15 @@ def tokenizer(name: str) -> Any:
     return _tokenizer(*locate(name))
 
 
-def network(name: str) -> Any:
-    """Always from a folder, so that transformers itself never turns to the network."""
+def network(name: str, kind: Any = None) -> Any:
+    """Always from a folder, so that transformers itself never turns to the network. `kind` loads it with a head."""
     folder, source = locate(name)
     with _loading(source.name):
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
         # Of T5 and its kin, this is the encoder alone.
         is_listed = type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
-        loaded, report = (
-            transformers.AutoModelForTextEncoding if is_listed else transformers.AutoModel
-        ).from_pretrained(
+        bare = transformers.AutoModelForTextEncoding if is_listed else transformers.AutoModel
+        loaded, report = (kind or bare).from_pretrained(
             folder, trust_remote_code=False, use_safetensors=True, dtype=torch.float32, output_loading_info=True
         )
     # transformers fills these with random numbers. The pooler's output is never used.
@@ -46,7 +45,7 @@ def network(name: str) -> Any:
         raise unusable(source.name, f"{len(missing)} of its weights are missing, such as {missing[0]}")
     try:
         with torch.no_grad():
-            _ = loaded(input_ids=torch.ones((1, 8), dtype=torch.long)).last_hidden_state[0, 7]
+            _ = (loaded.base_model if kind else loaded)(input_ids=torch.ones((1, 8), dtype=torch.long)).last_hidden_state[0, 7]
     except Exception:
         raise unusable(source.name, f"a {config.model_type} model gives no vectors from text alone") from None
     if tokenizer(name).vocab_size > getattr(config, "vocab_size", np.inf):
@@ -77,20 +76,24 @@ def token_ids(texts: list[str], name: str, max_tokens: int) -> list[list[int]]:
 
 @torch.inference_mode()
 def encode(texts: list[str], model: TextModel, device_name: str) -> Array:
-    """Only texts of equal length share a batch, so nothing is padded."""
     model, device = model.pinned, pick_device(device_name)
     frozen, pooling = _frozen(model, device_name), Source.parse(model.name).pooling
     ids = token_ids(texts, model.name, model.max_tokens)
+    vectors = np.empty((len(texts), frozen.config.hidden_size), np.float32)
+    for batch in batches(ids):
+        given = torch.tensor([ids[row] for row in batch], device=device)
+        states = frozen(input_ids=given).last_hidden_state.float()
+        vectors[batch] = pool(states, torch.ones_like(given, dtype=torch.bool), pooling).cpu().numpy()
+    return vectors
+
+
+def batches(ids: list[list[int]]) -> Iterator[Array]:
+    """Only texts of equal length share one, so nothing is padded."""
     by_length = defaultdict(list)
     for row, tokens in enumerate(ids):
         by_length[len(tokens)].append(row)
-    vectors = np.empty((len(texts), frozen.config.hidden_size), np.float32)
     for length, rows in by_length.items():
-        for batch in np.array_split(rows, min(len(rows), -(-len(rows) * length // _TOKENS_PER_BATCH))):
-            given = torch.tensor([ids[row] for row in batch], device=device)
-            states = frozen(input_ids=given).last_hidden_state.float()
-            vectors[batch] = pool(states, torch.ones_like(given, dtype=torch.bool), pooling).cpu().numpy()
-    return vectors
+        yield from np.array_split(rows, min(len(rows), -(-len(rows) * length // _TOKENS_PER_BATCH)))
 
 
 def _frozen(model: TextModel, device_name: str) -> Any:

@@ -1,0 +1,66 @@
+"""Has someone already checked this?"""
+
+import polars as pl
+
+from graphfnd.claims.matching import DEFAULT_RERANKER, Matcher
+from graphfnd.errors import InputError, NotFoundError
+from graphfnd.records import TEXT, key_parts
+from graphfnd.settings import INDEXES
+from graphfnd.store import factchecks, questions
+from graphfnd.workspace import Workspace
+
+_MOST = 100
+
+
+def match(space: Workspace, count: int, text: str | None) -> pl.DataFrame:
+    """For `text`, or else for each unchecked story."""
+    if not 1 <= count <= _MOST or (text is not None and not text.strip()):
+        raise InputError(f"Ask for 1 to {_MOST} fact-checks, for a text that is not empty.")
+    with space.viewing() as (session, viewpoint):
+        if (edition := factchecks.edition(session)) is None:
+            raise NotFoundError("This project has no fact-checks. Load some with `graphfnd ingest factchecks`.")
+        keys = questions.statuses(session, viewpoint).filter("unchecked")["key"] if text is None else None
+    found = of_text(space, text or "", count) if keys is None else _match_and_store(space, keys, count, edition)
+    with space.store.reading() as session:
+        checks = factchecks.read(session, found["factcheck"]).select("rating", "publisher", "url", "title", checked="claim")
+    namespace, id = key_parts()
+    return found.hstack(checks).select(id, pl.exclude("key", "row"), namespace)
+
+
+def refresh(space: Workspace, keys: pl.Series) -> None:
+    """Match those of these stories that are new, or that fact-checks have come since."""
+    with space.store.reading() as session:
+        if (edition := factchecks.edition(session)) is None:
+            return
+        due = keys.filter(keys.is_in(factchecks.unmatched(session, edition).implode()))
+    if len(due):
+        _match_and_store(space, due, 1, edition)
+
+
+def of_text(space: Workspace, text: str, count: int) -> pl.DataFrame:
+    texts = pl.Series([text.encode(errors="replace").decode()])
+    return _matcher(space).match(texts, count).with_columns(key=pl.lit(None, TEXT))
+
+
+def _match_and_store(space: Workspace, keys: pl.Series, count: int, edition: float) -> pl.DataFrame:
+    """A story's match is its nearest fact-check, if that is `confident`."""
+    with space.store.reading() as session:
+        texts = questions.texts(session, keys)
+    found = _matcher(space).match(texts, count)
+    found = found.with_columns(key=keys.gather(found["row"]))
+    with space.store.writing() as session:
+        factchecks.set_matches(session, keys, found.unique("key", keep="first").filter("confident"), edition)
+    return found
+
+
+def _matcher(space: Workspace) -> Matcher:
+    def read(ids: pl.Series) -> pl.DataFrame:
+        with space.store.reading() as session:
+            return factchecks.read(session, ids)
+
+    with space.store.reading() as session:
+        checks = factchecks.wordings(session)
+    # A project that names its own encoder may be offline, or not in English.
+    reranker = space.settings.reranker
+    reranker = DEFAULT_RERANKER if reranker is None and not space.settings.encoder else reranker
+    return Matcher(checks, read, space.folder / INDEXES / "factchecks.safetensors", space.encoder, reranker, space.encoders)
