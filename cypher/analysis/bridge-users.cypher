@@ -13,5 +13,6 @@ WITH user, count(CASE WHEN here THEN 1 END) AS stories,
      count(CASE WHEN NOT here THEN 1 END) AS other_stories,
      count(CASE WHEN NOT here AND label = 'fake' THEN 1 END) AS other_fake
 WHERE stories > 0 AND other_stories > 0
+// So far each account stands alone, with user, stories, fake, other_stories, other_fake.
 RETURN user, stories, fake, other_stories, other_fake
 ORDER BY CASE WHEN stories < other_stories THEN stories ELSE other_stories END DESC, user

@@ -11,5 +11,6 @@ WITH user, domain, count(*) AS stories,
 WITH user, count(*) AS domains, sum(stories) AS total,
      collect({domain: domain, stories: stories, fake: fake, real: real}) AS by_domain
 WHERE domains >= $domains
+// So far each account stands alone, with user, domains, total, by_domain.
 RETURN user, domains, total AS stories, by_domain
 ORDER BY domains DESC, stories DESC, user

@@ -6,6 +6,7 @@ WITH DISTINCT u, d.name AS name
 WITH u, collect(name) AS names
 UNWIND names AS a
 UNWIND names AS b
+// So far each account stands alone, with a, b.
 WITH a, b, count(*) AS shared
 WITH collect({a: a, b: b, shared: shared}) AS cells
 // A domain's overlap with itself is its size.

@@ -8,6 +8,7 @@ WITH DISTINCT u.key AS user, n.key AS story, n.label AS label
 WITH user, count(CASE WHEN label = 'fake' THEN 1 END) AS early_on_fake,
      count(CASE WHEN label = 'real' THEN 1 END) AS early_on_real
 WHERE early_on_fake > 0
+// So far each account stands alone, with user, early_on_fake, early_on_real.
 RETURN user, early_on_fake, early_on_real
 ORDER BY early_on_fake DESC, early_on_real, user
 LIMIT $top

@@ -14,6 +14,7 @@ UNWIND shares AS x
 UNWIND shares AS y
 WITH x.name AS domain, y.name AS other, x.share AS a, y.share AS b
 WHERE domain < other
+// So far each account stands alone, with domain, other, a, b.
 WITH domain, other, count(*) AS users,
      avg(a) AS mean_a, avg(b) AS mean_b, avg(a * a) AS aa, avg(b * b) AS bb, avg(a * b) AS ab
 WITH domain, other, users, ab - mean_a * mean_b AS covariance,

@@ -7,8 +7,9 @@ WHERE n.label = 'fake' OR n.label = 'real'
 WITH DISTINCT u, n
 WITH u, count(*) AS checked, count(CASE WHEN n.label = 'fake' THEN 1 END) AS fake
 WHERE fake > 0
-WITH u, fake, checked, 1.0 * fake / checked AS p
-RETURN u.key AS user, fake, checked, p AS fake_share,
+WITH u.key AS user, fake, checked, 1.0 * fake / checked AS p
+// So far each account stands alone, with user, fake, checked, p.
+RETURN user, fake, checked, p AS fake_share,
        (p + 1.9208 / checked - 1.96 * sqrt((p * (1 - p) + 0.9604 / checked) / checked))
          / (1 + 3.8416 / checked) AS at_least
 ORDER BY at_least DESC, user

@@ -4,4 +4,5 @@ MATCH (u:User)-[:ENGAGED]->(:News)-[:IN_DOMAIN]->(d:Domain)
 WITH u, count(DISTINCT d.name) AS domains
 WHERE domains >= 2
 MATCH (u)-[:ENGAGED]->(n:News)
+// So far each account stands alone, with n.
 RETURN DISTINCT n.key AS key

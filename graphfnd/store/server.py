@@ -1,9 +1,11 @@
 """A Neo4j server, through the official driver."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,12 +15,13 @@ from neo4j import exceptions
 
 from graphfnd.errors import BusyError, InputError, StoreError, first_line
 from graphfnd.progress import log, track
-from graphfnd.store import guard, migration, queries, verdicts
+from graphfnd.store import guard, migration, queries, server_reads, verdicts
 from graphfnd.store.base import SCHEMA_VERSION, Session, Store
 
 _ROWS_PER_TRANSACTION = 5_000  # The server is slower on larger ones.
+_RETRY_SECONDS = 15  # A cluster elects a new leader sooner.
 _KEYS_PER_QUERY = 20_000
-# A key of these queries stands for a whole cascade or history, and the server holds a page in memory.
+# A key of these queries stands for a whole cascade or history, so the server packs each key's rows apart.
 _WIDE_QUERIES = {
     "read/engagements": 250,
     "read/shares": 250,
@@ -26,6 +29,7 @@ _WIDE_QUERIES = {
     "read/timed-shares": 250,
     "read/histories": 2_000,
 }
+_SILENT = logging.NullHandler()
 
 
 class ServerSession(Session):
@@ -33,26 +37,34 @@ class ServerSession(Session):
         self,
         session: neo4j.Session | neo4j.Transaction,
         connect: Callable[[], AbstractContextManager[neo4j.Session]] | None = None,
+        on_leader: bool = True,
     ) -> None:
-        self._session = session
+        self._session, self._on_leader = session, on_leader
         self._connect = connect  # opens a second connection, for large loads
 
     def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
-        # The driver spends far longer on a record than on a value, so the rows travel as one record.
-        columns = ", ".join(f"`{name}`" for name in query.columns)
-        packed = f"CALL () {{\n{query.text}\n}} RETURN collect([{columns}])"
-        rows = self._session.run(packed, dict(parameters)).single(strict=True)[0]
-        return pl.DataFrame(rows, schema=dict(query.columns), orient="row")
+        read = partial(
+            server_reads.rows, query=query, parameters=parameters, is_wide=f"read/{query.name}" in _WIDE_QUERIES
+        )
+        if isinstance(self._session, neo4j.Transaction):
+            return read(self._session)
+        # A managed transaction, which the driver repeats when a server goes away or a leader changes.
+        return (self._session.execute_write if self._on_leader else self._session.execute_read)(read)
 
     def fetch_untrusted(self, text: str, parameters: Mapping[str, Any], seconds: float) -> pl.DataFrame:
         guard.check(text, parameters)
         assert isinstance(self._session, neo4j.Session)
-        try:
+
+        @neo4j.unit_of_work(timeout=seconds)
+        def read(transaction: neo4j.ManagedTransaction) -> tuple[tuple[str, ...], list[Any]]:
             # Read mode only routes a query; the plan says whether it would write.
-            if self._session.run(f"EXPLAIN {text}", dict(parameters)).consume().query_type != "r":
+            if transaction.run(f"EXPLAIN {text}", dict(parameters)).consume().query_type != "r":
                 raise InputError("The query would write to the graph. Only reading is allowed.")
-            result = self._session.run(neo4j.Query(text, timeout=seconds), dict(parameters))
-            columns, rows = result.keys(), [_plain(record.values()) for record in result]
+            result = transaction.run(text, dict(parameters))
+            return result.keys(), [_plain(record.values()) for record in result]
+
+        try:
+            columns, rows = self._session.execute_read(read)
         except exceptions.ClientError as error:
             if _timed_out(error):
                 raise guard.too_slow(seconds) from None
@@ -101,7 +113,9 @@ class ServerStore(Store):
         if "@" in uri:
             raise InputError("Leave the user and password out of the Neo4j address; set NEO4J_PASSWORD.")
         self._uri, self._on_write = uri, on_write
-        self._database = database
+        self._database, self._bookmarks = database, neo4j.GraphDatabase.bookmark_manager()
+        self._has_answered = False
+        logging.getLogger("neo4j").addHandler(_SILENT)  # It would print each retry.
         password = os.environ.get("NEO4J_PASSWORD")
         auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
         try:
@@ -111,6 +125,7 @@ class ServerStore(Store):
                 auth=auth,
                 connection_timeout=10,
                 liveness_check_timeout=5,
+                max_transaction_retry_time=_RETRY_SECONDS,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
@@ -124,9 +139,10 @@ class ServerStore(Store):
     @contextmanager
     def reading(self) -> Iterator[Session]:
         with self._connection(neo4j.READ_ACCESS) as connection:
-            if self._own_version(session := ServerSession(connection)) not in (None, SCHEMA_VERSION):
+            # The leader's answer brings a bookmark, so the reads that follow also see what other processes wrote.
+            if self._own_version(ServerSession(connection)) not in (None, SCHEMA_VERSION):
                 self._prepare("writing")
-            yield session
+            yield ServerSession(connection, on_leader=False)
 
     @contextmanager
     def writing(self, size: int = 0) -> Iterator[Session]:
@@ -153,7 +169,8 @@ class ServerStore(Store):
 
     def is_present(self, name: str) -> bool:
         with self._connection() as connection:
-            return name in connection.run(queries.load("write/neo4j/present").text).value()
+            text = queries.load("write/neo4j/present").text
+            return name in connection.execute_write(lambda transaction: transaction.run(text).value())
 
     def add_verdicts(self, given: pl.DataFrame) -> None:
         # Under a lock of their own, so that a reviewer does not wait for an ingest.
@@ -211,7 +228,13 @@ class ServerStore(Store):
     @contextmanager
     def _connection(self, mode: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
         try:
-            with self._driver.session(database=self._database, default_access_mode=mode) as connection:
+            if not self._has_answered:  # A wrong address is not worth retrying.
+                with self._driver.session(database=self._database, default_access_mode=neo4j.READ_ACCESS) as first:
+                    first.run("RETURN 1").consume()
+                self._has_answered = True
+            with self._driver.session(
+                database=self._database, default_access_mode=mode, bookmark_manager=self._bookmarks
+            ) as connection:
                 yield connection
         except exceptions.AuthError:
             raise StoreError(

@@ -1,11 +1,15 @@
+import socket
+import socketserver
 import threading
 import time
+from contextlib import suppress
 
 import pytest
 
-from graphfnd import sample
+from graphfnd import Project, sample
 from graphfnd.errors import StoreError
-from tests.helpers import assert_refused, contents, load, write
+from graphfnd.store import server_reads
+from tests.helpers import assert_refused, contents, load, load_sample, write
 from tests.neo4j_server import free_port
 
 
@@ -51,3 +55,42 @@ def test_an_ingest_cut_by_a_restart_is_mended_by_repeating_it(neo4j, new_project
     load(disturbed, *tables)
     load(undisturbed, *tables)
     assert contents(disturbed) == contents(undisturbed)
+
+
+def test_reading_in_pages_gives_every_row_once(neo4j, new_project, monkeypatch):
+    monkeypatch.setattr(server_reads, "_SCANS", dict.fromkeys(server_reads._SCANS, 60))  # 240 stories fill the last.
+    monkeypatch.setattr(server_reads, "_ROWS_PER_FRAME", 70)
+    on_server, embedded = new_project(neo4j), new_project()
+    for project in (on_server, embedded):
+        load_sample(project)
+    tables = ("stories", "users", "engagements")
+    assert contents(on_server, *tables) == contents(embedded, *tables)
+
+
+def test_a_read_follows_the_leaders_bookmark_and_outlives_a_lost_connection(neo4j, new_project):
+    load(project := new_project(neo4j), [{"id": "1", "text": "Words"}])
+    sent, cuts = [], [b"with_sharers"]
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", neo4j.port)) as server:
+                threading.Thread(target=self.relay, args=(server, self.request), daemon=True).start()
+                self.relay(self.request, server)
+
+        def relay(self, source, target):
+            with suppress(OSError):
+                while data := source.recv(1 << 16):
+                    if source is self.request:
+                        sent.append(data)
+                        if cuts and cuts[0] in data:
+                            return cuts.clear()
+                    target.sendall(data)
+            return None
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        threading.Thread(target=relay.serve_forever, args=[0.01], daemon=True).start()
+        with Project(project.folder, f"bolt://127.0.0.1:{relay.server_address[1]}") as elsewhere:
+            assert elsewhere.stats()["news"] == 1 and not cuts
+        relay.shutdown()
+    reads = [data for data in sent if b"\x84mode\x81r" in data and b"RETURN 1" not in data]
+    assert reads and all(b"bookmarks" in data for data in reads)
