@@ -40,7 +40,8 @@ class Project:
         dry_run: bool = False,
         **options: Any,
     ) -> results.IngestReport:
-        """Load folders, files or archives of `posts`, or of `table`, `fakenewsnet`, `pheme` or `weibo` data.
+        """Load folders, files or archives of `posts`, `sources`, `factchecks`, `table`, `fakenewsnet`, `pheme` or
+        `weibo` data.
 
         `without_labels` lists domains to load unlabelled. For tables, the other `options` are `namespace`,
         `user_namespace`, `domain`, `columns`, `labels`, `file_labels`, `header`, `offsets`, `timezone`, `day_first`,
@@ -85,9 +86,28 @@ class Project:
         """Train again just as the current model was trained, on today's labels."""
         return flows.training.retrain(self._space)
 
-    def detect(self, domain: str | None = None, *, model: str | None = None, as_of: str | None = None) -> DataFrame:
-        """Score the unchecked stories, highest first. Scores are stored unless `as_of` is given."""
-        return to_pandas(flows.scoring.detect(self._space, domain, model, as_of))
+    def detect(
+        self, domain: str | None = None, *, model: str | None = None, as_of: str | None = None, sort: str = "score"
+    ) -> DataFrame:
+        """Score the unchecked stories, highest first, or `sort` them by reach or growth. With no model, `p_fake` is
+        empty and `reason` says why a story is where it is. Scores are stored unless `as_of` is given."""
+        return to_pandas(flows.scoring.detect(self._space, domain, model, as_of, sort))
+
+    def claims(self) -> DataFrame:
+        """Group the new stories by the claim that they tell. Returns a row for every story."""
+        return to_pandas(flows.claiming.listing(self._space))
+
+    def merge_claims(self, *ids: str, by: str | None = None, namespace: str | None = None) -> dict[str, str | int]:
+        """Make these claims one, under the first's id. A story's id stands for its claim."""
+        return flows.claiming.merge(self._space, ids, by, namespace)
+
+    def split_claim(self, story: str, *, by: str | None = None, namespace: str | None = None) -> dict[str, str | int]:
+        """Take a story out of its claim, into one of its own."""
+        return flows.claiming.split(self._space, story, by, namespace)
+
+    def match(self, text: str | None = None, n: int = 3) -> DataFrame:
+        """The `n` nearest published fact-checks of `text` or, without one, of each unchecked story."""
+        return to_pandas(flows.matching.match(self._space, n, text))
 
     def explain(self, id: str, *, namespace: str | None = None, model: str | None = None) -> results.Explanation:
         """The story's score now, each expert's share of its log-odds, the sharers who moved it, and
@@ -163,11 +183,15 @@ class Project:
         status: str = "unchecked",
         since: str | None = None,
         until: str | None = None,
+        sort: str = "score",
         limit: int = 20,
         offset: int = 0,
     ) -> results.Triage:
-        """A page of the stories by their latest stored score, with how many match, and the domains."""
-        return flows.reviewing.triage(self._space, search, domain, status, since, until, slice(offset, offset + limit))
+        """A page of the stories by their latest stored score, with how many match, and the domains. The `unchecked`
+        ones and the `repeats` of checked claims have one row for each claim."""
+        return flows.reviewing.triage(
+            self._space, search, domain, status, since, until, sort, slice(offset, offset + limit)
+        )
 
     def story(self, id: str, *, namespace: str | None = None, drawings: bool = False) -> results.Story:
         """A story with its label, verdicts and first replies and, if asked, SVG of its spread and sharers."""
@@ -248,7 +272,8 @@ class Project:
         return flows.reviewing.draw(self._space, story, Path(path) if path else None, namespace)
 
     def export(self, path: PathLike, format: str = "parquet", *, pseudonymise: bool = False) -> dict[str, int]:
-        """Write the graph as parquet, csv or dgl (a folder), or graphml or pyg (a file). Returns the row counts."""
+        """Write the graph as parquet, csv or dgl (a folder), or graphml or pyg (a file); or people's verdicts as
+        claimreview. Returns the row counts."""
         return flows.keeping.export(self._space, Path(path), format, pseudonymise)
 
     def backup(self, path: PathLike) -> dict[str, int]:

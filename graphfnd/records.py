@@ -3,14 +3,16 @@
 Times are UTC epoch seconds. A key is `namespace:id`; a namespace holds no colon, so an id may.
 """
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import count
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import polars as pl
 
-from graphfnd.errors import InputError
+from graphfnd.errors import InputError, require_known
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +28,13 @@ DEFAULT_TASK = "default"
 TASKS = (DEFAULT_TASK, "veracity")
 KINDS = ("post", "repost", "reply")
 OWN_NAMESPACE = "own"
+HOUR = 3600
+ORDERS = ("score", "reach", "growth")
+# What lists say beside a story's score: of its claim, of the fact-check that it matches, and why it is there.
+CONTEXT = (
+    *("claim", "checked_as", "reach", "growth", "young", "speeding_up"),
+    *("factcheck", "rating", "publisher", "check_url", "reason"),
+)
 REMARKS = ("rating", "note", "url")  # what a verdict may carry: the desk's own word, and the published check
 
 CONTENT: Schema = {
@@ -85,6 +94,14 @@ VERDICTS: Schema = {
     **dict.fromkeys(REMARKS, TEXT),
 }
 CORRECTIONS: Schema = {"key": TEXT, "story": TEXT, "field": TEXT, "old": TEXT, "new": TEXT, "at": FLOAT}
+SOURCES: Schema = {"host": TEXT, "quality": FLOAT}
+FACTCHECKS: Schema = {
+    **dict.fromkeys(("id", "claim", "title", "rating", "publisher", "url"), TEXT),
+    "published_at": INT,
+    "wording": INT,  # equal for copies
+    "added_at": FLOAT,
+}
+TELLINGS: Schema = {"story": TEXT, "claim": TEXT, "wording": INT, "by": TEXT}  # `by` is null unless a person decided
 MODELS: Schema = {
     "name": TEXT,
     "current": BOOL,
@@ -150,8 +167,32 @@ def headline(characters: int = 140) -> pl.Expr:
 
 
 def ranked(stories: pl.DataFrame) -> pl.DataFrame:
-    """The order of every list of scored stories."""
-    return stories.sort("p_fake", "sharers", "key", descending=True, nulls_last=True)
+    """The order of every list of scored stories. Without a score, their `suspicion` stands in."""
+    suspicion = [pl.when(pl.col("p_fake").is_null()).then("suspicion")] if "suspicion" in stories else []
+    return stories.sort("p_fake", *suspicion, "sharers", "key", descending=True, nulls_last=True)
+
+
+def sorted_by(stories: pl.DataFrame, order: str) -> pl.DataFrame:
+    """Of stories that are `ranked`."""
+    require_known("order", order, ORDERS)
+    return stories if order == "score" else stories.sort(order, descending=True, maintain_order=True)
+
+
+def by_claim(stories: pl.DataFrame) -> pl.DataFrame:
+    """The first story of each claim."""
+    return stories.filter(pl.coalesce("claim", "key").is_first_distinct())
+
+
+def new_claim(story: str, taken: set[str]) -> str:
+    """An id for a claim that this story begins, which is then `taken`."""
+    ids = (f"claim-{hashlib.sha256(f'{turn} {story}'.encode()).hexdigest()[:10]}" for turn in count())
+    taken.add(id := next(id for id in ids if id not in taken))
+    return id
+
+
+def words_of(*columns: str) -> pl.Expr:
+    """Each on its own line."""
+    return pl.concat_str(columns, separator="\n", ignore_nulls=True)
 
 
 def to_pandas(rows: pl.DataFrame) -> "pd.DataFrame":

@@ -43,7 +43,7 @@ class JobReport:
     status: str
     counts: Counter[str]
     errors: list[str]  # what went wrong without stopping the run
-    model: str
+    model: str | None
     ingest: IngestReport | None  # of the inbox
     retraining: str | None
     report: Path | None
@@ -149,9 +149,22 @@ class Listed(TypedDict):
     why: str
 
 
+class Match(TypedDict):
+    factcheck: str  # its id
+    checked: str  # the claim that it checked
+    rating: str | None
+    publisher: str | None
+    url: str | None
+    similarity: float
+
+
 class Explanation(Headed, Evidence):
     domain: str
-    p_fake: float
+    p_fake: float | None  # None with no model
     caution: str | None
-    model: str
+    model: str | None
     listed: Listed | None  # the stored score that lists show, where it differs
+    reason: str | None  # with no model, why it is ranked as it is
+    claim: str | None
+    checked_as: str | None
+    factcheck: Match | None

@@ -12,7 +12,7 @@ from graphfnd.errors import InputError
 
 FILE_NAME = "graphfnd.toml"
 DONE, FAILED = "done", "failed"  # in an inbox
-REJECTED = "rejected"
+REJECTED, INDEXES = "rejected", "indexes"
 
 Days = Annotated[float, Meta(ge=0)] | None
 
@@ -40,6 +40,7 @@ class Job(Struct, frozen=True, forbid_unknown_fields=True):
     day_first: bool | None = None
     reports: str | None = "reports"
     report_days: Annotated[float, Meta(gt=0)] = 7
+    sort: Literal["score", "reach", "growth"] = "score"
     top: Annotated[int, Meta(ge=1)] = 20
     retrain_after: Annotated[int, Meta(ge=1)] | None = None
     webhook: Receiver | None = None
@@ -58,6 +59,8 @@ class Keep(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     neo4j: str | None = None
     encoder: str | None = None
+    reranker: str | None = None  # a cross-encoder for `match`; empty for none
+    publisher: str | None = None  # the desk's name in ClaimReview
     graph_memory_gb: Annotated[float, Meta(ge=0.1, le=1000)] | None = None  # for the embedded engine
     ratings: dict[str, Literal["fake", "real", "unsure"]] = {}  # the desk's own words
     keep: Keep = Keep()

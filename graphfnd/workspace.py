@@ -12,7 +12,7 @@ import msgspec
 
 from graphfnd import settings
 from graphfnd.detect.models import Models
-from graphfnd.encode.sources import Source
+from graphfnd.encode.sources import DEFAULT_TEXT_MODEL, Source
 from graphfnd.errors import InputError, NotFoundError, StoreError, require_known
 from graphfnd.place import MODELS, Place
 from graphfnd.records import DEFAULT_TASK, TASKS, Viewpoint, moment
@@ -99,6 +99,11 @@ class Workspace:
         """After the place has moved."""
         for name in ("place", "encoders"):
             vars(self).pop(name, None)
+
+    @property
+    def encoder(self) -> str:
+        """The one that compares stories with each other and with fact-checks."""
+        return self.settings.encoder or DEFAULT_TEXT_MODEL
 
     @cached_property
     def encoders(self) -> "Encoders":

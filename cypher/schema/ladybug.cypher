@@ -4,7 +4,8 @@ CREATE NODE TABLE News(
   key STRING PRIMARY KEY, namespace STRING, id STRING,
   title STRING, text STRING, url STRING, image STRING, image_url STRING, published_at INT64,
   engagements INT64, sharers INT64, first_at INT64,
-  label STRING, p_fake DOUBLE, caution STRING, scored_by STRING, scored_on INT64, seen DOUBLE, changed_at DOUBLE
+  label STRING, p_fake DOUBLE, caution STRING, scored_by STRING, scored_on INT64, seen DOUBLE, changed_at DOUBLE,
+  last_at INT64, recent INT64, earlier INT64, suspicion DOUBLE, reason STRING, matched DOUBLE
 );
 CREATE NODE TABLE User(
   key STRING PRIMARY KEY, namespace STRING, id STRING,
@@ -32,6 +33,15 @@ CREATE NODE TABLE Post(
   user STRING, at INT64, text STRING, title STRING, summary STRING, url STRING, image_url STRING, domain STRING,
   edition INT64, deleted BOOLEAN
 );
+CREATE NODE TABLE Claim(id STRING PRIMARY KEY);
+CREATE NODE TABLE Source(host STRING PRIMARY KEY, quality DOUBLE);
+CREATE NODE TABLE FactCheck(
+  id STRING PRIMARY KEY, claim STRING, title STRING, rating STRING, publisher STRING, url STRING,
+  published_at INT64, wording INT64, added_at DOUBLE
+);
+CREATE REL TABLE TELLS(FROM News TO Claim, wording INT64, `by` STRING);
+CREATE REL TABLE MATCHES(FROM News TO FactCheck, similarity DOUBLE);
+CREATE REL TABLE `FROM`(FROM News TO Source);
 CREATE REL TABLE CORRECTS(FROM Correction TO News);
 CREATE REL TABLE IN_DOMAIN(FROM News TO Domain);
 CREATE REL TABLE ENGAGED(FROM User TO News, post STRING, parent STRING, kind STRING, at INT64, text STRING);

@@ -12,38 +12,28 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphfnd.errors import InputError
-from graphfnd.graph import Array
+from graphfnd.graph import Array, Graph
 from graphfnd.records import key_parts
 from graphfnd.store.base import Session
 
 MAX_CLOSE_PAIRS = 50_000_000
 
 _PAIRS_AT_ONCE = 2_000_000
+_ENDS = ["account", "other_account"]
 
 
 def coordinated_links(session: Session, seconds: int, stories: int, examples: int) -> pl.DataFrame:
     """A row for each pair of accounts. Linked accounts form a group, and the largest group is number 1."""
     posts = session.read_each("read/timed-shares", session.read("read/story-nodes")["key"])
-    posts = posts.filter(pl.len().over("user") >= stories).sort("story", "at", "user", "post")
-    posts = posts.with_columns(account=pl.col("user").rank("dense") - 1, number=pl.col("story").rle_id())
-
-    close = pl.concat(_close_pairs(posts, seconds))
-    ends = ["account", "other_account"]
-    # One pair of posts speaks for each story: the closest in time.
-    close = (
-        close.filter(pl.len().over(ends) >= stories)
-        .sort("gap", "first", "second")
-        .unique([*ends, "number"], keep="first", maintain_order=True)
-    )
-    close = close.with_columns(stories=pl.len().over(ends).cast(pl.Int64)).filter(pl.col("stories") >= stories)
-    close = close.filter(pl.int_range(pl.len()).over(ends) < examples)
+    posts, close = _repeated(posts.sort("story", "at", "user", "post"), seconds, stories)
+    close = close.filter(pl.int_range(pl.len()).over(_ENDS) < examples)
     first, second = posts[close["first"]], posts[close["second"]]
     evidence = pl.struct(story=key_parts("story")[1], post="post", other_post="other_post", seconds="gap")
     links = (
         close.with_columns(
             first["user"], first["story"], first["post"], other=second["user"], other_post=second["post"]
         )
-        .group_by(*ends, "user", "other", "stories")
+        .group_by(*_ENDS, "user", "other", "stories")
         .agg(posts=evidence)
     )
     links = links.with_columns(component=_components(links["account"].to_numpy(), links["other_account"].to_numpy()))
@@ -53,6 +43,32 @@ def coordinated_links(session: Session, seconds: int, stories: int, examples: in
     ).sort("group_size", "leader", "stories", "user", "other", descending=[True, False, True, False, False])
     group = (pl.col("component").rle_id() + 1).cast(pl.Int64).alias("group")
     return links.select(group, "group_size", "user", "other", "stories", "posts")
+
+
+def coordinated_sharers(graph: Graph, seconds: int = 10, stories: int = 3) -> Array:
+    """For each story, how many accounts posted it in step with another that they often do that with."""
+    posts = graph.engagements.filter(pl.col("kind") != "reply").select("user", "story", "at").drop_nulls()
+    try:
+        posts, close = _repeated(posts.sort("story", "at"), seconds, stories)
+    except InputError:  # With so many close pairs, closeness says nothing.
+        return np.zeros(len(graph), int)
+    return np.bincount(
+        posts[pl.concat([close["first"], close["second"]])].unique(["story", "user"])["story"], minlength=len(graph)
+    )
+
+
+def _repeated(posts: pl.DataFrame, seconds: int, stories: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Of posts sorted by story and time: those that may matter, and a row for each story of each coordinated pair."""
+    posts = posts.filter(pl.len().over("user") >= stories)
+    posts = posts.with_columns(account=pl.col("user").rank("dense") - 1, number=pl.col("story").rle_id())
+    # One pair of posts speaks for each story: the closest in time.
+    close = (
+        pl.concat(_close_pairs(posts, seconds))
+        .filter(pl.len().over(_ENDS) >= stories)
+        .sort("gap", "first", "second")
+        .unique([*_ENDS, "number"], keep="first", maintain_order=True)
+    )
+    return posts, close.with_columns(stories=pl.len().over(_ENDS).cast(pl.Int64)).filter(pl.col("stories") >= stories)
 
 
 def _close_pairs(posts: pl.DataFrame, seconds: int) -> Iterator[pl.DataFrame]:

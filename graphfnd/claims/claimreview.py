@@ -40,19 +40,22 @@ def read(value: Any) -> Iterator[dict[str, Any]]:
 
 
 def written(judged: pl.DataFrame, publisher: str | None) -> list[dict[str, Any]]:
-    """`judged` has records.VERDICTS' columns, and the story's `headline`, `link` and `published_at`. Notes and
+    """`judged` has records.VERDICTS' columns, and the story's `words`, `link` and `published_at`. Notes and
     reviewers' names are the desk's own, and stay out."""
     reviews = []
     for verdict in judged.iter_rows(named=True):
         word, value = _RATINGS[verdict["label"]]
         rating = {"ratingValue": value, "worstRating": 1, "bestRating": 3} if verdict["label"] != UNSURE else {}
-        claim = {"datePublished": _day(verdict["published_at"]), "appearance": _thing("CreativeWork", url=verdict["link"])}
+        claim = {
+            "datePublished": _day(verdict["published_at"]),
+            "appearance": _thing("CreativeWork", url=verdict["link"]),
+        }
         review = _thing(
             "ClaimReview",
             url=verdict["url"],
             datePublished=_day(verdict["at"]),
             author=_thing("Organization", name=publisher),
-            claimReviewed=verdict["headline"][:_CLAIM_CHARACTERS],
+            claimReviewed=verdict["words"][:_CLAIM_CHARACTERS],
             reviewRating=_thing("Rating", alternateName=verdict["rating"] or word, **rating),
             itemReviewed=_thing("Claim", **claim),
         )

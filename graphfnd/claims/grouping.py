@@ -21,20 +21,28 @@ _UNLIKE = SAME_CLAIM - 0.25  # what a wording counts for if it is no nearer, or 
 TextsOf = Callable[[pl.Series], pl.Series]  # of stories' keys
 
 
-def group(new: pl.DataFrame, told: pl.DataFrame, texts_of: TextsOf, file: Path, encoder: str, encoders: Encoders) -> pl.DataFrame:
+def group(
+    new: pl.DataFrame, told: pl.DataFrame, texts_of: TextsOf, file: Path, encoder: str, encoders: Encoders
+) -> pl.DataFrame:
     """records.TELLINGS for `new`, which has `key` and `text`, oldest first. `told` are the stored ones."""
     new = new.with_columns(text=likeness.plain(new["text"]))
     new = new.with_columns(likeness.wordings(new["text"]))
     # A person may have split copies. Later ones then go with most of them.
     known = told.drop_nulls("wording").group_by("wording", "claim").agg(pl.len(), pl.min("story"))
     known = known.sort("len", "claim").unique("wording", keep="last")
-    fresh = new.drop_nulls("wording").unique("wording", keep="first", maintain_order=True).join(known, on="wording", how="anti", maintain_order="left")
+    fresh = (
+        new.drop_nulls("wording")
+        .unique("wording", keep="first", maintain_order=True)
+        .join(known, on="wording", how="anti", maintain_order="left")
+    )
     claims, taken = dict(known.select("wording", "claim").rows()), set(told["claim"])
     if fresh.height:
         stories = pl.concat([known.select("wording", key="story"), fresh.select("wording", "key")])
 
         def plain_texts(wordings: pl.Series) -> pl.Series:
-            return likeness.plain(texts_of(wordings.replace_strict(stories["wording"], stories["key"], return_dtype=pl.String)))
+            return likeness.plain(
+                texts_of(wordings.replace_strict(stories["wording"], stories["key"], return_dtype=pl.String))
+            )
 
         (index := Index(file, encoder, encoders)).hold(stories["wording"], plain_texts)
         _join_or_found(fresh, _neighbours(index, fresh["wording"], plain_texts), claims, taken)
@@ -57,11 +65,15 @@ def _neighbours(index: Index, wordings: pl.Series, plain_texts: TextsOf) -> list
             for other, value in zip(index.wordings[found[near]].tolist(), values[near].tolist(), strict=True)
             if not stance.disagree(texts[wording], texts[other])
         ]
-        for wording, found, values, near in track(zip(wordings, places, alike, is_near, strict=True), "Grouping", "stories", len(own))
+        for wording, found, values, near in track(
+            zip(wordings, places, alike, is_near, strict=True), "Grouping", "stories", len(own)
+        )
     ]
 
 
-def _join_or_found(fresh: pl.DataFrame, neighbours: list[list[tuple[int, float]]], claims: dict[int, str], taken: set[str]) -> None:
+def _join_or_found(
+    fresh: pl.DataFrame, neighbours: list[list[tuple[int, float]]], claims: dict[int, str], taken: set[str]
+) -> None:
     sizes = Counter(claims.values())
     for (key, wording), near in zip(fresh.select("key", "wording").rows(), neighbours, strict=True):
         by_claim = defaultdict(list)

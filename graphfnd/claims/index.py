@@ -59,7 +59,9 @@ class Index:
         self.wordings, self._parts = np.r_[self.wordings[stays], new.to_numpy()], [(Leads(vectors, terms), bits)]
         saved = {"identity": self._identity, "wordings": self.wordings, "vectors": vectors, "bits": bits}
         with replacing(self._file) as draft:
-            safetensors.numpy.save_file(saved | {"counts": terms.data, "terms": terms.indices, "starts": terms.indptr}, draft)
+            safetensors.numpy.save_file(
+                saved | {"counts": terms.data, "terms": terms.indices, "starts": terms.indptr}, draft
+            )
 
     def leads(self, texts: pl.Series) -> Leads:
         return Leads.of(texts, self._encoder, self._encoders)
@@ -67,7 +69,10 @@ class Index:
     def search(self, queries: Leads, least: int = 0, before: Array | None = None) -> tuple[Array, Array]:
         """For each query, places in the index and their likeness, best first; -inf pads a row. At least `least` of
         them are given, if there are as many. With `before`, only places below that query's number."""
-        count, before = min(max(_CANDIDATES, least), len(self)), np.full(len(queries), len(self)) if before is None else before
+        count, before = (
+            min(max(_CANDIDATES, least), len(self)),
+            np.full(len(queries), len(self)) if before is None else before,
+        )
         parts = [slice(start, start + _QUERIES_AT_ONCE) for start in range(0, len(queries), _QUERIES_AT_ONCE)]
         places, likeness = zip(*(self._search(queries[part], count, before[part]) for part in parts), strict=True)
         return np.vstack(places), np.vstack(likeness)

@@ -36,7 +36,9 @@ class Matcher:
         `confident`."""
         texts = likeness.plain(texts)
         rows = np.flatnonzero((texts != "").to_numpy())
-        places, alike = self._index.search(self._index.leads(texts[rows]), count) if len(rows) else np.zeros((2, 0, 1), int)
+        places, alike = (
+            self._index.search(self._index.leads(texts[rows]), count) if len(rows) else np.zeros((2, 0, 1), int)
+        )
         order = np.argsort(-(alike + self._second_opinion(texts[rows], places, alike)), kind="stable")[:, :count]
         found = pl.DataFrame(
             {
@@ -46,10 +48,16 @@ class Matcher:
             }
         ).filter(pl.col("similarity").is_finite())
         found = found.with_row_index("turn").join(self.checks.rename({"id": "factcheck"}), on="wording")
-        found = found.sort("turn", "factcheck").filter(pl.int_range(pl.len()).over("row") < count).with_row_index("place")
+        found = (
+            found.sort("turn", "factcheck").filter(pl.int_range(pl.len()).over("row") < count).with_row_index("place")
+        )
         likely = found.filter(pl.col("similarity") >= CONFIDENT)
         claims = likeness.plain(self.read(likely["factcheck"])["claim"])
-        sure = [place for place, *pair in zip(likely["place"], texts[likely["row"]], claims, strict=True) if not stance.disagree(*pair)]
+        sure = [
+            place
+            for place, *pair in zip(likely["place"], texts[likely["row"]], claims, strict=True)
+            if not stance.disagree(*pair)
+        ]
         return found.select("row", "factcheck", "similarity", confident=pl.col("place").is_in(sure))
 
     @cached_property
@@ -66,7 +74,9 @@ class Matcher:
         return likeness.plain(self.read(ids).select(words_of("claim", "title")).to_series())
 
     def _second_opinion(self, texts: pl.Series, places: Array, alike: Array) -> Array:
-        is_close = (alike >= alike[:, :1] - _CLOSE) & (alike[:, :1] >= _PLAUSIBLE) & (np.arange(alike.shape[1]) < _RERANKED)
+        is_close = (
+            (alike >= alike[:, :1] - _CLOSE) & (alike[:, :1] >= _PLAUSIBLE) & (np.arange(alike.shape[1]) < _RERANKED)
+        )
         is_close &= is_close.sum(1, keepdims=True) > 1
         bonus = np.zeros(alike.shape)
         if self.reranker and is_close.any():

@@ -20,7 +20,7 @@ class Reputation(NamedTuple):
     accounts: Array  # how many sharers have any
 
 
-def reputation(graph: Graph, rows: Array, with_labels: bool = False) -> Reputation:
+def reputation(graph: Graph, rows: Array, with_labels: bool = False, has_ratings: bool = True) -> Reputation:
     """An account's record counts each source once, and never the story's own. `with_labels`, a checked story is a
     source too, of quality 0 or 1."""
     quality, sources, totals = _records(graph, True) if with_labels else graph.remember("sources", _records)
@@ -34,7 +34,7 @@ def reputation(graph: Graph, rows: Array, with_labels: bool = False) -> Reputati
     weight = np.sqrt(count)
     doubts = (_NEUTRAL * count - total) / (count + _SOURCES_FOR_HALF)
     by_audience = summed(weight * doubts) / (summed(weight) + _ACCOUNTS_FOR_HALF)
-    is_unrated = graph.stories["url"].is_not_null().to_numpy()[rows]
+    is_unrated = graph.stories["url"].is_not_null().to_numpy()[rows] & has_ratings
     by_source = np.where(np.isnan(quality[rows]), by_audience + _UNRATED * is_unrated, _NEUTRAL - quality[rows])
     with np.errstate(invalid="ignore"):
         audience = summed(total / np.maximum(count, 1) * (count > 0)) / summed(count > 0)
@@ -49,6 +49,8 @@ def _records(graph: Graph, with_labels: bool = False) -> tuple[Array, Array, Arr
     hosts = graph.stories["source"].rank("dense").fill_null(0).to_numpy()
     source = np.where(is_checked, len(graph) + 1 + np.arange(len(graph)), hosts)[rated]
     _, first, source = np.unique(source, return_index=True, return_inverse=True)
-    shared = sparse.csr_array((np.ones(len(rated), np.float32), (source, rated)), (len(first), len(graph))) @ graph.shares
+    shared = (
+        sparse.csr_array((np.ones(len(rated), np.float32), (source, rated)), (len(first), len(graph))) @ graph.shares
+    )
     shared.data[:] = 1
     return quality, shared.sum(axis=0), shared.T @ quality[rated[first]]

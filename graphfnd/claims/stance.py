@@ -9,7 +9,8 @@ _DENIAL = re.compile(
     r"\b(?:false(?:ly)?|untrue|fake[ds]?|hoax\w*|debunk\w*|den(?:y|ie[sd]|ial)|refut\w+|baseless|unfounded|misleading"
     r"|incorrect|myth|satire|fabricated|retract\w*|correction|fact.?check\w*|no (?:evidence|truth|proof)"
     r"|(?:not|\w+n't) (?:true|real|correct|accurate)"
-    r"|falsch\w*|dementi\w*|stimmt nicht|faux|fausses?|d[ée]ment[iu]?\w*|intox|fals[oa]s?|bulo|boato|desm[ie]+nt\w+|bufala)\b"
+    r"|falsch\w*|dementier\w*|stimmt nicht|faux|fausses?|d[ée]ment(?:i[est]?|ent)?|intox"
+    r"|fals[oa]s?|bulo|boato|desm[ie]+nt\w+|bufala)\b"
     r"|^no,|辟谣|谣言|不实|假消息|虚假|造谣|澄清"
 )
 _NEGATION = re.compile(
@@ -59,7 +60,12 @@ def _stance(text: str) -> _Stance:
         _NUMBER_WORDS.get(found[0]) if found["word"] else re.sub(r"[,.](?=\d{3})", "", found[0])
         for found in _NUMBER.finditer(f"{text} ")
     )
-    return _Stance(bool(_DENIAL.search(text)), frozenset(negated), frozenset(_stems(text)) - negated, frozenset(filter(None, numbers)))
+    return _Stance(
+        bool(_DENIAL.search(text)),
+        frozenset(negated),
+        frozenset(_stems(text)) - negated,
+        frozenset(filter(None, numbers)),
+    )
 
 
 def _stems(text: str) -> list[str]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from graphfnd.claims import stance
@@ -18,7 +17,9 @@ _REACH_WEIGHT, _GROWTH_IN_SHARERS = 1e-4, 3
 _TRUE = re.compile(r"(mostly |legit|correct|accurate|true|wahr|richtig|vrai|verdade|cierto|vero)\w*( attribution)?\W*")
 
 
-def suspicions(graph: Graph, rows: Array, known: pl.DataFrame, has_ratings: bool, ratings: Mapping[str, str]) -> pl.DataFrame:
+def suspicions(
+    graph: Graph, rows: Array, known: pl.DataFrame, has_ratings: bool, ratings: Mapping[str, str]
+) -> pl.DataFrame:
     """`suspicion` and `reason`. For each story, `known` has `sharers`, `growth`, how many of them are `coordinated`,
     and the `factcheck` that it matches with its `rating` and `publisher`. `ratings` are the desk's own words."""
     doubt, audience, accounts = reputation(graph, rows, with_labels=True, has_ratings=has_ratings)
@@ -26,7 +27,9 @@ def suspicions(graph: Graph, rows: Array, known: pl.DataFrame, has_ratings: bool
         audience=pl.Series(audience).fill_nan(None), accounts=pl.Series(accounts)
     )
     weights = {rating: _MATCH_WEIGHTS[_meaning(rating, ratings)] for rating in known["rating"].fill_null("").unique()}
-    matched = pl.when(pl.col("factcheck").is_not_null()).then(pl.col("rating").fill_null("").replace_strict(weights, return_dtype=pl.Float64))
+    matched = pl.when(pl.col("factcheck").is_not_null()).then(
+        pl.col("rating").fill_null("").replace_strict(weights, return_dtype=pl.Float64)
+    )
     suspicion = (
         pl.Series(doubt, dtype=pl.Float64)
         + matched.fill_null(0)
@@ -51,8 +54,8 @@ def _reason(has_ratings: bool, /, **story: Any) -> str:
     if story["source"]:
         said.append(f"its source, {story['source']}, is rated {story['quality']:.2f} of 1")
     if story["accounts"]:
-        who = "1 sharer" if story["accounts"] == 1 else f"{story['accounts']:,} sharers"
-        said.append(f"what else {who} posted is rated {story['audience']:.2f} of 1")
+        who = "a sharer's" if story["accounts"] == 1 else f"{story['accounts']:,} sharers'"
+        said.append(f"{who} other sources and checked stories average {story['audience']:.2f} of 1")
     if story["coordinated"]:
         said.append(f"{story['coordinated']:,} of its sharers often post the same within seconds")
     if not said:

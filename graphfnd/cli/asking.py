@@ -45,7 +45,7 @@ def draw(**options: Any) -> None:
 @click.argument("path")
 @click.option(
     "--format",
-    type=click.Choice(["parquet", "csv", "graphml", "pyg", "dgl"]),
+    type=click.Choice(["parquet", "csv", "graphml", "pyg", "dgl", "claimreview"]),
     default="parquet",
     show_default=True,
 )

@@ -29,7 +29,7 @@ def select(form: str, **options: Any) -> None:
     batch = open_project().select(**options)
     if batch.empty:
         say("Every story there has a label. To try the loop on a labelled set, ingest it with --without-labels DOMAIN.")
-    show(batch, form, hide=("label", "url", "key"), cap=None)
+    show(batch, form, hide=("label", "url", "key"), hide_empty=True, cap=None)
 
 
 @click.command()
@@ -68,6 +68,14 @@ def explain(form: str, **options: Any) -> None:
         return
     caution = f" ({explained['caution']})" if explained["caution"] else ""
     click.echo(printable(f"{explained['id']}: {explained['headline'] or '(no text)'}").encode())
+    if explained["checked_as"]:
+        click.echo(f"Its claim, {explained['claim']}, has been checked as {explained['checked_as']}.")
+    if check := explained["factcheck"]:
+        said = (check["publisher"], check["rating"], check["checked"], check["url"])
+        click.echo(printable(f"It matches a published check: {' | '.join(filter(None, said))}").encode())
+    if explained["p_fake"] is None:
+        click.echo(printable(f"There is no model yet. {explained['reason']}").encode())
+        return
     click.echo(f"p_fake {explained['p_fake']:.3f}{caution}, from {explained['model']}\n")
     if listed := explained["listed"]:
         say(f"Lists show {listed['p_fake']:.3f}, which came from {listed['why']}. `graphfnd detect` scores again.")

@@ -57,10 +57,15 @@ def ingest() -> None:
 
 _ingest_options = stacked(
     click.argument("paths", nargs=-1, metavar="PATH..."),
-    click.option("--without-labels", multiple=True, metavar="DOMAIN", help="Load this domain unlabelled."),
     click.option("--dry-run", is_flag=True, help="Report what would change, and write nothing."),
     format_option,
     project_options,
+)
+
+
+_labelled_options = stacked(
+    click.option("--without-labels", multiple=True, metavar="DOMAIN", help="Load this domain unlabelled."),
+    _ingest_options,
 )
 
 
@@ -72,7 +77,7 @@ def _ingest(layout: str, paths: tuple[str, ...], form: str, **options: Any) -> N
 
 
 @ingest.command()
-@_ingest_options
+@_labelled_options
 def fakenewsnet(**options: Any) -> None:
     """Crawler folders, propagation trees, id lists, or the 2017 release (also Kaggle's)."""
     _ingest("fakenewsnet", **options)
@@ -80,14 +85,14 @@ def fakenewsnet(**options: Any) -> None:
 
 @ingest.command()
 @click.option("--images", metavar="PATH", help="A tweet_id,image table, or a folder of pictures named by id.")
-@_ingest_options
+@_labelled_options
 def pheme(**options: Any) -> None:
     """The nine-event, five-event or rumour-scheme release."""
     _ingest("pheme", **options)
 
 
 @ingest.command()
-@_ingest_options
+@_labelled_options
 def weibo(**options: Any) -> None:
     """Jin/EANN and its topic labels, Weibo21, CED, or Ma 2016."""
     _ingest("weibo", **options)
@@ -160,7 +165,7 @@ def posts(**options: Any) -> None:
 @click.option("--user-namespace", help="twitter or weibo joins the accounts with those of the public sets.")
 @_time_options
 @click.option("--replace", is_flag=True, help="Let an unrelated story overwrite the one that has its id.")
-@_ingest_options
+@_labelled_options
 def table(**options: Any) -> None:
     """Your own CSV, TSV, JSON, JSON Lines, Parquet or xlsx, compressed or not.
 
@@ -170,6 +175,26 @@ def table(**options: Any) -> None:
     Accounts:    user_id; any of name, description, followers, following, posts, verified, created_at
     """
     _ingest("table", **options)
+
+
+@ingest.command()
+@_table_options
+@_ingest_options
+def sources(**options: Any) -> None:
+    """Ratings of news sites: a table of host, and quality from 0 (worst) to 1."""
+    _ingest("sources", **options)
+
+
+@ingest.command()
+@_table_options
+@_time_options
+@_ingest_options
+def factchecks(**options: Any) -> None:
+    """Published fact-checks: ClaimReview JSON, or a table.
+
+    A table needs claim; optionally id, title, rating, url, publisher, published_at.
+    """
+    _ingest("factchecks", **options)
 
 
 @click.command()

@@ -48,16 +48,19 @@ def retrain(form: str) -> None:
 @click.command()
 @click.option("--domain")
 @click.option("--model", metavar="NAME", help="A saved model other than the current one.")
+@click.option("--sort", type=click.Choice(["score", "reach", "growth"]), default="score", show_default=True)
 @common.as_of_option
 @common.format_option
 @common.limit_option
 @common.compute_options
 @common.project_options
 def detect(form: str, limit: int | None, **options: Any) -> None:
-    """Score the unchecked stories, highest first."""
+    """Score the unchecked stories, highest first. With no model, rank them by what else is known."""
     scores = open_project().detect(**options)
     if scores.empty:
         say("Nothing to score: every story is checked. Ingest new ones, or train with --holdout.")
+    elif scores["model"].isna().all():
+        say("There is no model yet, so p_fake is empty. The reason says what each story is ranked by.")
     show_scores(scores, form, limit)
 
 
@@ -85,12 +88,21 @@ def show_training(report: "TrainReport", form: str) -> None:
 
 
 def show_scores(scores: "pd.DataFrame", form: str, limit: int | None) -> None:
-    show(
-        scores,
-        form,
-        limit,
-        hide=("namespace", "model", *(["caution"] if scores["caution"].isna().all() else [])),
-    )
+    """A table has room for only some of the context, as marks."""
+    if form == "table" and "claim" in scores:
+        scores = scores.assign(marks=[_marks(story) for story in scores.itertuples()])
+        scores = scores[["id", "domain", "p_fake", "caution", "reach", "growth", "marks", "headline", "reason"]]
+    show(scores, form, limit, hide=("namespace", "model"), hide_empty=True)
+
+
+def _marks(story: Any) -> str | None:
+    marks = {
+        f"repeat: {story.checked_as}": isinstance(story.checked_as, str),
+        "fact-checked": isinstance(story.factcheck, str),
+        "young": story.young,
+        "speeding up": story.speeding_up,
+    }
+    return ", ".join(mark for mark, holds in marks.items() if holds) or None
 
 
 COMMANDS = (train, retrain, detect, models, rollback)

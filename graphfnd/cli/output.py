@@ -9,7 +9,7 @@ import click
 from graphfnd.cli.common import printable, say
 
 TABLE_ROWS = 20
-_PROSE_COLUMNS = {"headline", "text", "question", "detail", "error", "posts"}
+_PROSE_COLUMNS = {"headline", "text", "question", "detail", "error", "posts", "reason", "checked"}
 
 
 def show(
@@ -18,6 +18,7 @@ def show(
     limit: int | None = None,
     *,
     hide: tuple[str, ...] = (),
+    hide_empty: bool = False,
     cap: int | None = TABLE_ROWS,
 ) -> None:
     """`rows` is a pandas table or a list of dicts. Only the table form hides columns or stops at `cap` rows."""
@@ -32,7 +33,8 @@ def show(
     elif form == "csv":
         _write(as_csv(frame).encode())
     elif frame.height:
-        _table(frame.drop(hide, strict=False))
+        empty = [column.name for column in frame if hide_empty and not column.count()]
+        _table(frame.drop(*hide, *empty, strict=False))
         if frame.height < len(rows) and limit is None:
             say(f"{frame.height} of {len(rows):,} rows. Add --limit N, or --format csv for all.")
     else:
@@ -63,9 +65,13 @@ def _table(frame: Any) -> None:
     widths = [max(map(cell_len, cells)) for cells in columns]
     is_terminal = sys.stdout.isatty()
     room = shutil.get_terminal_size().columns if is_terminal else 160
-    for place, name in enumerate(frame.columns):
-        if name in _PROSE_COLUMNS:
-            widths[place] = min(widths[place], max(30, room - (sum(widths) - widths[place]) - 2 * len(widths)))
+    prose = sorted(
+        (place for place, name in enumerate(frame.columns) if name in _PROSE_COLUMNS), key=widths.__getitem__
+    )
+    room -= sum(width for place, width in enumerate(widths) if place not in prose) + 2 * len(widths)
+    for turn, place in enumerate(prose):
+        widths[place] = min(widths[place], max(30, room // (len(prose) - turn)))
+        room -= widths[place]
     for number, cells in enumerate(zip(*columns, strict=True)):
         fitted = []
         for cell, width, kind in zip(cells, widths, frame.dtypes, strict=True):

@@ -36,9 +36,10 @@ class _Strict(BaseModel):
 class Filters(_Strict):
     search: Annotated[str, Field(max_length=200)] = ""
     domain: str | None = None
-    status: Literal["unchecked", "fake", "real", "unsure", "all"] = "unchecked"
+    status: Literal["unchecked", "repeats", "fake", "real", "unsure", "all"] = "unchecked"
     since: str | None = None
     until: str | None = None
+    sort: Literal["score", "reach", "growth"] = "score"
     limit: Annotated[int, Field(ge=1, le=1000)] = 20
     offset: Annotated[int, Field(ge=0, le=10**9)] = 0
 
@@ -102,6 +103,14 @@ def select(
 ) -> list[dict[str, Any]]:
     """The stories most worth labelling next."""
     return rows(project.select(domain, n))
+
+
+@router.get("/match")
+def match(
+    project: TheProject, text: Annotated[str, Query(max_length=10_000)], n: Annotated[int, Query(ge=1, le=100)] = 3
+) -> list[dict[str, Any]]:
+    """The published fact-checks nearest to a text."""
+    return rows(project.match(text, n))
 
 
 @router.get("/queries/{name}")

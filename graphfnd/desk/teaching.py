@@ -36,8 +36,8 @@ class Queue:
             held = {lease.key for name, lease in self._leases.items() if name != reviewer and lease.until > time.time()}
             barred = held | self._skipped.get(reviewer, set())
             own = [self._leases[reviewer].key] if reviewer in self._leases else []
-            place = domain, self.space.models.get().name
-            waiting = selecting.worth_asking(self.space, batch := self._batches.get(place, []))
+            place = self._place(domain)
+            waiting = set(selecting.worth_asking(self.space, batch := self._batches.get(place, []))["key"])
             batch = [key for key in batch if key in waiting]
             if not set(batch) - barred:
                 batch += selecting.select(self.space, domain, selecting.Ask(_BATCH), leave_out=list(barred))[
@@ -57,8 +57,11 @@ class Queue:
     def hand_back(self, reviewer: str, domain: str | None, key: str) -> None:
         """After an undo, the story is this reviewer's again."""
         with self._lock:
-            self._batches.setdefault((domain, self.space.models.get().name), []).insert(0, key)
+            self._batches.setdefault(self._place(domain), []).insert(0, key)
             self._leases[reviewer] = _Lease(key, time.time() + _LEASE_SECONDS)
+
+    def _place(self, domain: str | None) -> tuple[str | None, str]:
+        return domain, model.name if (model := self.space.models.current()) else ""
 
 
 class Retraining:

@@ -71,7 +71,7 @@ def teach(
     seat = request.cookies.get(_SEAT_COOKIE) or secrets.token_hex(8)
     values: dict[str, Any] = {"domain": domain, "story": None, "last": None, "domains": asking.domains(space)}
     values["has_model"] = space.models.current() is not None
-    if values["has_model"] and domain is not None:
+    if domain is not None:
         if key := request.app.state.queue.next_for(seat, domain or None):
             namespace, _, id = key.partition(":")
             values["story"] = project.story(id, namespace=namespace)

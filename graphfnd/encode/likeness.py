@@ -21,7 +21,7 @@ _COMPARED_CHARACTERS, _TERM_CHARACTERS, _STEM = 2000, 600, 5
 _LEAST_LETTERS = 16  # in bytes; "Is this real?" is said of many things
 _CLUTTER = r"(?:https?://|pic\.twitter\.com/|www\.)[!-~]+|\bRT @\w+:?|\(@\w+\) \p{L}+ \d{1,2}, \d{2,4}\s*$"
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-# What an encoder gives any sentence at all. Unlike a collection's own mean, it is the same for ten texts as for millions.
+# What an encoder gives any sentence at all. Unlike a collection's own mean, it is the same for few texts as for many.
 _BLAND = [
     f"{who} {what}."
     for who in ("The government", "A man", "Police", "Scientists", "This photo", "A company")
@@ -46,11 +46,11 @@ def plain(texts: Sequence[str | None] | pl.Series) -> pl.Series:
         cut = split
 
 
-def wordings(texts: pl.Series) -> pl.Series:
+def wordings(texts: pl.Series, least: int = _LEAST_LETTERS) -> pl.Series:
     """A number that copies of a `plain` text share. Null where it is too short to make a claim."""
     bare = texts.to_frame().select(letters(pl.first()).fill_null("")).to_series()
     marks = pl.Series("wording", fingerprints(bare).view(np.int64))
-    return marks.set(bare.str.len_bytes() < _LEAST_LETTERS, None)  # type: ignore[arg-type]
+    return marks.set(bare.str.len_bytes() < least, None)
 
 
 @dataclass(frozen=True)
@@ -102,12 +102,16 @@ def unit(vectors: Array) -> Array:
 def _terms(texts: pl.Series) -> sparse.csr_array:
     """Words cut to their first letters, which stems most languages well enough; pairs where no spaces are written."""
     bare = texts.str.slice(0, _TERM_CHARACTERS).str.normalize("NFKD").str.to_lowercase()
-    found = bare.str.replace_all(r"[\u0300-\u036f]|['’]s\b|['’]", "").str.extract_all(rf"[{_UNSPACED}]|[\w&&[^{_UNSPACED}]]+")
+    found = bare.str.replace_all(r"[\u0300-\u036f]|['’]s\b|['’]", "").str.extract_all(
+        rf"[{_UNSPACED}]|[\w&&[^{_UNSPACED}]]+"
+    )
     term, is_single = pl.col("term"), pl.col("term").str.contains(f"[{_UNSPACED}]")
     pairs_up = is_single & is_single.shift(-1) & (pl.col("row") == pl.col("row").shift(-1))
     rows = found.to_frame("term").with_row_index("row").explode("term").drop_nulls()
     rows = rows.with_columns(term=pl.when(pairs_up).then(term + term.shift(-1)).otherwise(term.str.slice(0, _STEM)))
     distinct = rows["term"].unique()
-    columns = rows["term"].replace_strict(distinct, (fingerprints(distinct) % TERMS).astype(np.int32), return_dtype=pl.Int32)
+    columns = rows["term"].replace_strict(
+        distinct, (fingerprints(distinct) % TERMS).astype(np.int32), return_dtype=pl.Int32
+    )
     cells = np.ones(rows.height, np.int16), (rows["row"].to_numpy().astype(np.int32), columns.to_numpy())
     return sparse.csr_array(cells, shape=(len(texts), TERMS))

@@ -45,7 +45,9 @@ def network(name: str, kind: Any = None) -> Any:
         raise unusable(source.name, f"{len(missing)} of its weights are missing, such as {missing[0]}")
     try:
         with torch.no_grad():
-            _ = (loaded.base_model if kind else loaded)(input_ids=torch.ones((1, 8), dtype=torch.long)).last_hidden_state[0, 7]
+            _ = (loaded.base_model if kind else loaded)(
+                input_ids=torch.ones((1, 8), dtype=torch.long)
+            ).last_hidden_state[0, 7]
     except Exception:
         raise unusable(source.name, f"a {config.model_type} model gives no vectors from text alone") from None
     if tokenizer(name).vocab_size > getattr(config, "vocab_size", np.inf):

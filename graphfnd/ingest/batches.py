@@ -1,6 +1,7 @@
 """Gathering records into batches of bounded size."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 from pathlib import Path
@@ -10,7 +11,7 @@ import polars as pl
 import polars.selectors as cs
 
 from graphfnd import spool
-from graphfnd.ingest.found import ORIGIN, Cascade, Engagement, Follow, Label, Posts, Profile, Record, Story
+from graphfnd.ingest.found import ORIGIN, Cascade, Engagement, Follow, Label, Posts, Profile, Record, Reference, Story
 from graphfnd.ingest.images import ImageShelf
 from graphfnd.ingest.limits import MAX_FIELD_CHARACTERS, MAX_ID_CHARACTERS
 from graphfnd.ingest.source import Source
@@ -30,13 +31,25 @@ _TABLES: dict[type, tuple[str, dict[str, Any]]] = {
     Label: ("verdicts", dict.fromkeys(Label._fields, TEXT)),
 }
 _IDS = cs.by_name(
-    "key", "story", "user", "post", "parent", "answers", "follower", "followed", "domain", require_all=False
+    "id",
+    "host",
+    "key",
+    "story",
+    "user",
+    "post",
+    "parent",
+    "answers",
+    "follower",
+    "followed",
+    "domain",
+    require_all=False,
 )
 
 
 class Batcher:
     def __init__(self, disk: Pile, source: Source, shelf: ImageShelf, label_source: str, tombstones: set[str]) -> None:
         self._disk, self._spool = disk, Spool(_BATCH_KEYS, disk)
+        self.references: dict[str, list[pl.DataFrame]] = defaultdict(list)
         self._posts: list[tuple[Part, ...]] = []
         self._source = source
         self._shelf = shelf
@@ -50,6 +63,9 @@ class Batcher:
         if isinstance(record, Batch):
             for table, rows in vars(record).items():
                 self._keep(table, rows)
+            return
+        if isinstance(record, Reference):
+            self.references[record.table].append(self._within_limits(record.rows))
             return
         if isinstance(record, Posts):
             if record.posts.height:

@@ -87,5 +87,12 @@ class Posts:
         return cls(frame(POSTS), frame(USERS))
 
 
+class Reference(NamedTuple):
+    """Rows of what others have published."""
+
+    table: str  # sources or factchecks
+    rows: pl.DataFrame
+
+
 # A reader that works on whole columns yields a Batch.
-Record: TypeAlias = Story | Label | Profile | Follow | Cascade | Batch | Posts
+Record: TypeAlias = Story | Label | Profile | Follow | Cascade | Batch | Posts | Reference

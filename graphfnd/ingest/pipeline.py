@@ -16,9 +16,11 @@ from graphfnd.ingest.found import Record
 from graphfnd.ingest.images import ImageShelf
 from graphfnd.ingest.posts import reader as post_reader
 from graphfnd.ingest.posts.registry import TABLES as POST_TABLES
+from graphfnd.ingest.readers import factchecks as check_reader
 from graphfnd.ingest.readers import fakenewsnet, fakenewsnet_2017, pheme, table, weibo_cascades, weibo_posts
+from graphfnd.ingest.readers import sources as source_reader
 from graphfnd.ingest.request import Request
-from graphfnd.ingest.screening import screened
+from graphfnd.ingest.screening import screened, without_strange_checks
 from graphfnd.ingest.source import Folder, Source
 from graphfnd.ingest.tables.shapes import ANY_TABLE
 from graphfnd.place import Place
@@ -26,9 +28,9 @@ from graphfnd.progress import track
 from graphfnd.records import STORIES, bare_id
 from graphfnd.results import IngestReport
 from graphfnd.scratch import pile
-from graphfnd.store import posts, questions
+from graphfnd.store import factchecks, posts, questions, sources
 from graphfnd.store.base import Session, Store
-from graphfnd.store.merge import merge
+from graphfnd.store.merge import merge, touch
 from graphfnd.store.outcome import Outcome
 
 Reader = Callable[[Folder, Source], Iterable[Record]]
@@ -54,6 +56,13 @@ READERS: dict[str, Sequence[Reader]] = {
     ),
     "table": (table.tables, table.after_their_stories),
     "posts": (post_reader.posts,),
+    "sources": (source_reader.sources,),
+    "factchecks": (check_reader.factchecks,),
+}
+_SHAPES = {  # what --column can map, other than in tables of stories
+    "posts": POST_TABLES.shapes,
+    "sources": [source_reader.TABLE],
+    "factchecks": [check_reader.TABLE],
 }
 _OWN_LAYOUTS = ("table",)  # A later load of these corrects; a second copy of a public set only fills gaps.
 _FILES_NAMED = 20
@@ -69,11 +78,20 @@ class Load:
 
     def merge(self, session: Session, run: str) -> IngestReport:
         batches, outcome = track(self.batcher.batches(), "Merging", "batches"), Outcome()
+        if references := self.batcher.references.get(self.request.layout):
+            self._add_references(session, pl.concat(references), outcome)
+            return _report(run, outcome, self.source, self.request.dry_run, [self.request.layout])
         for found in track(self.batcher.posts(), "Merging posts", "batches"):
             posts.add(session, found.posts, found.users, outcome, self.request.dry_run)
         checked = (screened(session, batch, self.source, outcome) for batch in batches)
         merge(session, checked, outcome, self.request.dry_run, corrects=self.request.layout in _OWN_LAYOUTS)
-        return _report(run, outcome, self.source, self.request.dry_run)
+        return _report(run, outcome, self.source, self.request.dry_run, TABLES)
+
+    def _add_references(self, session: Session, rows: pl.DataFrame, outcome: Outcome) -> None:
+        if self.request.layout == "factchecks":
+            factchecks.add(session, without_strange_checks(session, rows, self.source), outcome, self.request.dry_run)
+        elif sources.add(session, rows, outcome, self.request.dry_run):
+            touch(session)
 
 
 @contextmanager
@@ -88,7 +106,11 @@ def read(store: Store, place: Callable[[], Place], request: Request) -> Iterator
 
     source = Source(request.options, known_stories)
     steps = [
-        (request.paths, READERS[request.layout], "posts" if request.layout == "posts" else f"{request.layout} data"),
+        (
+            request.paths,
+            READERS[request.layout],
+            request.layout if request.layout in _SHAPES else f"{request.layout} data",
+        ),
         (request.posts, (post_reader.exports,), "posts"),
         (request.engagements, (table.engagements,), "engagement table"),
         (request.images, (pheme.pictures,), "pictures for known threads"),
@@ -114,7 +136,7 @@ def _check(request: Request) -> None:
             raise InputError(f"The namespace {namespace!r} may hold only letters, digits, dots and dashes.")
     table.check_options(request.options)
     require_known("way to group posts called", request.options.by, ("link", "thread"))
-    shapes = (POST_TABLES if request.layout == "posts" else ANY_TABLE).shapes
+    shapes = _SHAPES.get(request.layout, ANY_TABLE.shapes)
     for name in request.options.columns:
         require_known("column called", name, {name for shape in shapes for name in shape.columns})
     if not request.all_paths:
@@ -183,14 +205,14 @@ def _unpacked(path: Path, source: Source, scratch: Path) -> Path:
     return folder
 
 
-def _report(run: str, outcome: Outcome, source: Source, dry_run: bool) -> IngestReport:
+def _report(run: str, outcome: Outcome, source: Source, dry_run: bool, tables: Sequence[str]) -> IngestReport:
     counts = {
         name: {
             "added": outcome.added[name],
             "updated": outcome.updated[name],
             "skipped": outcome.skipped[name],
         }
-        for name in TABLES
+        for name in tables
     }
     conflicts = [
         {"id": bare_id(conflict.story), "field": conflict.field, "outcome": conflict.outcome}

@@ -7,7 +7,7 @@ import polars as pl
 
 from graphfnd.ingest.source import Source
 from graphfnd.records import CONTENT, STORIES, VERDICTS, Batch, bare_id
-from graphfnd.store import domains, questions
+from graphfnd.store import domains, factchecks, questions
 from graphfnd.store.base import Session
 from graphfnd.store.outcome import Conflict, Outcome
 
@@ -70,6 +70,21 @@ def _without_strangers(session: Session, batch: Batch, source: Source) -> Batch:
         engagements=batch.engagements.join(gone, on="story", how="anti", maintain_order="left"),
         verdicts=labels.join(gone, on=["story", "place"], how="anti", nulls_equal=True) if labels.height else labels,
     )
+
+
+def without_strange_checks(session: Session, checks: pl.DataFrame, source: Source) -> pl.DataFrame:
+    """Two tables may each number their fact-checks from 1."""
+    first = pl.concat([factchecks.read(session, checks["id"]).drop_nulls("claim"), checks], how="diagonal")
+    both = checks.join(first.unique("id", keep="first"), on="id", suffix="_first", maintain_order="left")
+    rivals = both.filter(
+        pl.col("claim") != pl.col("claim_first"), (pl.col("url") != pl.col("url_first")).fill_null(True)
+    )
+    places = []
+    for id, place, claim, other in rivals.select("id", "place", "claim", "claim_first").rows():
+        if not _is_same_story(None, claim, None, other, True):
+            source.reject(place, f"another fact-check has the id {id}; add --column id= to make ids from the content")
+            places.append(place)
+    return checks.filter(~pl.col("place").is_in(places))
 
 
 def _is_same_story(

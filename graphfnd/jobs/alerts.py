@@ -1,4 +1,4 @@
-"""Telling a job's receivers about the stories over their thresholds, once each."""
+"""Telling a job's receivers about the claims over their thresholds, once each."""
 
 import hashlib
 import os
@@ -46,15 +46,23 @@ class _Outbox:
     receiver: Receiver
 
     def due(self, store: Store, scored: pl.DataFrame) -> list[dict[str, Any]]:
-        """An alert stays owed when its story goes quiet. Those that have failed go last, and so block no other."""
-        times, over = self.ledger.times, scored.filter(pl.col("p_fake") >= self.receiver.threshold)
-        keys = {
-            story: key
-            for story, is_quiet in over.select("key", "quiet").iter_rows()
-            if not times(key := self._key(story), "delivered")
-            and len(times(key, "refused")) < _REFUSALS
-            and (times(key, "owed") or not is_quiet)
-        }
+        """One for each claim. An alert stays owed when its story goes quiet. Those that have failed go last, and so
+        block no other."""
+        times = self.ledger.times
+        over = scored.filter(pl.col("p_fake") >= self.receiver.threshold, "has_text", questions.IS_WAITING)
+        of_those_claims = scored.filter(pl.col("claim").is_in(over["claim"].implode())).select("key", "claim")
+        told = {claim for story, claim in of_those_claims.rows() if times(self._key(story), "delivered")}
+        keys: dict[str, str] = {}
+        # A story whose alert has been tried speaks for its claim, so that a retry has the same key.
+        for story, claim, is_quiet in sorted(
+            over.select("key", pl.coalesce("claim", "key").alias("group"), "quiet").rows(),
+            key=lambda row: not times(self._key(row[0]), "owed"),
+        ):
+            key = self._key(story)
+            is_done = claim in told or times(key, "delivered") or len(times(key, "refused")) >= _REFUSALS
+            if not is_done and (times(key, "owed") or not is_quiet):
+                keys[story] = key
+                told.add(claim)
         self.ledger.add([key for key in keys.values() if not times(key, "owed")], "owed")
         with store.reading() as session:
             stories = questions.described(session, over.filter(pl.col("key").is_in(list(keys))))

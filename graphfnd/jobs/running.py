@@ -20,16 +20,16 @@ def run_job(space: Workspace, name: str) -> JobReport:
         job, retraining = space.settings.jobs[name], None
         ingested = inbox.empty(space, job, run) if job.inbox else None
         leftovers.scrub_inbox(space, job)
-        if job.retrain_after and space.models.current():
+        if job.retrain_after:
             try:
                 retraining = training.retrain_if_better(space, job.retrain_after)
             except (InputError, ModelError) as error:
                 run.errors.append(f"Retraining failed: {error}")
-        model = space.models.get()
-        scoring.score_and_store(space, run, model, questions.IS_DUE)
+        model = space.models.get() if space.models.current() else None
+        scoring.score_and_store(space, run, model, ~report.is_quiet(job), questions.IS_DUE)
         scored = report.scored_stories(space, job, run, model)
         written = report.write(space, job, run, scored, model) if job.reports else None
         if job.webhook or job.notify:
             alerts.send(space.store, job, run, scored)
         leftovers.prune(space, {})
-    return JobReport(run.key, run.status, run.counts, run.errors, model.name, ingested, retraining, written)
+    return JobReport(run.key, run.status, run.counts, run.errors, run.model, ingested, retraining, written)

@@ -58,5 +58,5 @@ def reopen(session: Session, stories: pl.Series) -> None:
 
 
 def _move(session: Session, stories: pl.Series, claim: str, by: str) -> None:
-    session.write("write/move-tellings", keys=stories.to_list(), claim=claim, by=by)
+    session.script("write/move-tellings", keys=stories.to_list(), claim=claim, who=by)
     session.write("write/drop-empty-claims")

@@ -29,5 +29,6 @@ def drop_story(session: Session, story: str) -> int:
     session.write_each("write/drop-users", sorted(set(sharers) - {*elsewhere, *followed}))
     session.write_each("write/drop-stories", [story])
     session.write("write/drop-empty-domains")
+    session.write("write/drop-empty-claims")
     merge.touch(session)
     return len(sharers)

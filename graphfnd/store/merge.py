@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from graphfnd.progress import log
-from graphfnd.records import ENGAGEMENTS, PROFILE, USERS, Batch, conform
+from graphfnd.records import ENGAGEMENTS, HOUR, PROFILE, USERS, Batch, conform
 from graphfnd.scratch import pile
 from graphfnd.spool import Spool
 from graphfnd.store import nodes, story_changes
@@ -81,7 +81,9 @@ def _merge_stories(
         stored_stories.join(batch.engagements, left_on="key", right_on="story", how="semi")["key"],
     )
     engagements, filled = _plan_engagements(batch.engagements, stored_engagements, post_key, outcome)
-    tallies = tally(pl.concat([stored_engagements, engagements]), filled)
+    timed = filled.drop_nulls("post")  # Without a post's id, the time is part of what an engagement is.
+    as_stored = stored_engagements.join(timed, on=["story", "post", "user"], how="anti")
+    tallies = tally(pl.concat([as_stored, timed, engagements]))
     changes = story_changes.plan(session, batch, named, stored_stories, tallies, corrects, outcome)
     if revision is not None:
         changes.write(session, revision, filled["story"])
@@ -110,17 +112,17 @@ def _next_revision(session: Session) -> float:
     return max(time.time(), session.revision() + 0.001)  # Another machine's clock may be ahead.
 
 
-def tally(engagements: pl.DataFrame, filled: pl.DataFrame | None = None) -> pl.DataFrame:
+def tally(engagements: pl.DataFrame) -> pl.DataFrame:
+    before_last = pl.col("at").max() - pl.col("at")
     counts = engagements.group_by(key="story").agg(
-        engagements=pl.len().cast(pl.Int64),
-        sharers=pl.col("user").n_unique().cast(pl.Int64),
+        engagements=pl.len(),
+        sharers=pl.col("user").n_unique(),
         first_at=pl.min("at"),
+        last_at=pl.max("at"),
+        recent=(before_last < HOUR).sum(),
+        earlier=(before_last // HOUR == 1).sum(),
     )
-    if filled is None or filled.is_empty():
-        return counts
-    newly_timed = filled.group_by(key="story").agg(pl.min("at"))
-    joined = counts.join(newly_timed, on="key", how="left")
-    return joined.with_columns(first_at=pl.min_horizontal("first_at", "at")).drop("at")
+    return counts.cast(dict.fromkeys([*nodes.TALLIES, *nodes.PACE], pl.Int64))
 
 
 def _without_forgotten(batch: Batch, tombstones: set[str], outcome: Outcome) -> Batch:

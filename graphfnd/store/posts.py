@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from graphfnd.records import CONTENT, ENGAGEMENTS, POSTS, STORIES, Batch, conform
-from graphfnd.store import domains, merge, threads, verdicts
+from graphfnd.store import domains, merge, nodes, sources, threads, verdicts
 from graphfnd.store.base import Session
 from graphfnd.store.outcome import Outcome
 from graphfnd.store.tombstones import barred
@@ -101,7 +101,8 @@ class _Change:
         if not dry_run:
             shrunk = self.removed["story"].unique()
             merge.stamp(session, pl.concat([rewritten["key"], shrunk]).unique())
-            session.load("set-stories", rewritten.select("key", *CONTENT))
+            nodes.set_stories(session, rewritten)
+            sources.link(session, rewritten.select("key", "url", "source"))
             moved = rewritten.join(stored, on=["key", "domain"], how="anti").drop_nulls("domain")
             domains.put(session, moved.select("key", "domain"), leaving=moved["key"])
             session.load("drop-engagements", self.removed.select("user", "story", "post"))
@@ -123,6 +124,7 @@ class _Change:
         if len(gone := idle.filter(~pl.col("key").is_in(judged.implode()), engagements=0)["key"]):
             session.write_each("write/drop-stories", gone)
             session.write("write/drop-empty-domains")
+            session.write("write/drop-empty-claims")
             merge.touch(session)
 
 

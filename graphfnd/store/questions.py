@@ -1,17 +1,24 @@
 """What the store knows of stories and accounts. "Label", "unchecked" and "fresh" are decided here alone."""
 
+import time
 from collections.abc import Sequence
 
 import polars as pl
 
 from graphfnd import links
 from graphfnd.errors import InputError, NotFoundError, require_known
-from graphfnd.records import UNSURE, Viewpoint, headline, key_parts, ranked
-from graphfnd.store import verdicts
+from graphfnd.records import FAKE, HOUR, REAL, UNSURE, Viewpoint, headline, key_parts, ranked, words_of
+from graphfnd.store import claims, factchecks, verdicts
 from graphfnd.store.base import Session
 
 OTHER_MODEL, OLDER_DATA = "another model", "older data"
-IS_DUE = pl.col("p_fake").is_null() | pl.col("stale").is_not_null()  # of a status: it has no fresh score
+# Of a status:
+IS_DUE = pl.col("p_fake").is_null() | pl.col("stale").is_not_null()  # it has no fresh score
+IS_REPEAT = pl.col("unchecked") & pl.col("checked_as").is_not_null()
+IS_WAITING = pl.col("unchecked") & pl.col("checked_as").is_null()  # it is on the list of things to check
+
+_YOUNG_SECONDS = 6 * HOUR
+_LEAST_GROWTH = 3  # to count as speeding up
 
 
 def statuses(
@@ -21,31 +28,70 @@ def statuses(
 
     A story is `unchecked` until a person judges it, unless its data calls it fake or real and the model was
     allowed to learn that. `stale` says what a score came from if that is not this model and the story as it is now.
+    `checked_as`, `stories`, `reach`, `growth`, `young` and `speeding_up` are those of its claim.
     """
     rows = session.read("read/statuses", words=words) if keys is None else session.read_each("read/statuses-of", keys)
+    wanted, is_all = rows["key"], keys is None and not words
+    if not is_all:
+        others = claims.tellings(session, rows["claim"].drop_nulls().unique()).filter(
+            ~pl.col("story").is_in(wanted.implode())
+        )
+        rows = pl.concat([rows, session.read_each("read/statuses-of", others["story"])])
     rows = rows.join(session.read_each("read/run-models", rows["run"].drop_nulls().unique()), on="run", how="left")
-    rows = rows.join(verdicts.labels(session, viewpoint.task, keys), left_on="key", right_on="story", how="left")
+    labels = verdicts.labels(session, viewpoint.task, None if keys is None else rows["key"])
+    rows = rows.join(labels, left_on="key", right_on="story", how="left")
     from_data = pl.col("by").is_null()
     held_out = from_data & pl.col("key").is_in(pl.Series(viewpoint.held_out, dtype=pl.String).implode())
     saw_all = (pl.col("seen") >= pl.col("changed_at").fill_null(0)) & (pl.col("scored_on") == pl.col("engagements"))
     stale = pl.when(pl.col("model").ne_missing(viewpoint.model)).then(pl.lit(OTHER_MODEL))
-    return ranked(rows).select(
-        *("key", "domain", "label", "p_fake", "caution", "sharers", "at", "changed_at", "run", "model"),
+    rows = rows.with_columns(
         held_out=held_out,
         unchecked=held_out | (from_data & (pl.col("label").fill_null(UNSURE) == UNSURE)),
         stale=pl.when(pl.col("run").is_not_null()).then(stale.when(~saw_all.fill_null(False)).then(pl.lit(OLDER_DATA))),
+        reason=pl.when(pl.lit(viewpoint.model is None)).then("reason"),
+    )
+    of_claims = _of_claims(rows, session.read("read/clock", now=int(time.time())).item())
+    rows = rows.join(of_claims, left_on=pl.coalesce("claim", "key"), right_on="group")
+    return ranked(rows if is_all else rows.filter(pl.col("key").is_in(wanted.implode()))).select(
+        *("key", "domain", "label", "p_fake", "caution", "sharers", "at", "changed_at", "run", "model", "held_out"),
+        *("unchecked", "stale", "has_text", "reason", "claim", *of_claims.columns[1:]),
+    )
+
+
+def _of_claims(rows: pl.DataFrame, clock: int | None) -> pl.DataFrame:
+    """Time is counted back from the `clock` of the latest engagement, so that an archive reads as it did on its last
+    day. Checks that call a claim both fake and real settle nothing."""
+    now, judged = pl.lit(clock, pl.Int64), pl.col("label").filter(~pl.col("unchecked"))
+    is_fake, is_real = (judged == FAKE).any(), (judged == REAL).any()
+    agreed = pl.when(is_fake != is_real).then(pl.when(is_fake).then(pl.lit(FAKE)).otherwise(pl.lit(REAL)))
+    is_live = (now - pl.col("last_at")).abs() < HOUR
+    growth, earlier = ((pl.col(name) * is_live).sum() for name in ("recent", "earlier"))
+    return rows.group_by(group=pl.coalesce("claim", "key")).agg(
+        checked_as=agreed.when(~is_fake & (judged == UNSURE).any()).then(pl.lit(UNSURE)),
+        stories=pl.len().cast(pl.Int64),
+        reach=pl.sum("sharers"),
+        growth=growth,
+        young=(now - pl.min("at") < _YOUNG_SECONDS).fill_null(False),
+        speeding_up=(growth > earlier) & (growth >= _LEAST_GROWTH),
     )
 
 
 def stories(session: Session, keys: Sequence[str] | pl.Series | None = None) -> pl.DataFrame:
-    """records.STORIES, with the tallies, `namespace`, `id` and `headline`."""
+    """records.STORIES, with the tallies, the rated `source` and its `quality`, `namespace`, `id` and `headline`."""
     rows = session.read("read/stories") if keys is None else session.read_each("read/stories-of", keys)
     return rows.with_columns(*key_parts(), headline=headline())
 
 
+def texts(session: Session, keys: pl.Series) -> pl.Series:
+    """The title and text of each, in their order."""
+    found = keys.to_frame("key").join(stories(session, keys.unique()), on="key", how="left", maintain_order="left")
+    return found.select(words_of("title", "text")).to_series()
+
+
 def described(session: Session, rows: pl.DataFrame) -> pl.DataFrame:
-    """`rows` with what a list shows of each story."""
+    """`rows` with what a list shows of each story, and the fact-check that it matches."""
     content = stories(session, rows["key"]).select("key", "namespace", "id", "headline", "url")
+    content = content.join(factchecks.matches(session, rows["key"]).drop("similarity"), on="key", how="left")
     return rows.join(content, on="key", maintain_order="left")
 
 

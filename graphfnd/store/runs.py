@@ -95,6 +95,10 @@ def add_scores(session: Session, scores: pl.DataFrame) -> None:
     session.load("set-scores", scores.unique("story", keep="last"))
 
 
+def set_ranks(session: Session, ranks: pl.DataFrame) -> None:
+    session.load("set-ranks", ranks.select("key", "suspicion", "reason"))
+
+
 def prune_scores(session: Session, before: float, dry_run: bool) -> int:
     """Each story keeps its latest. Returns how many others there were."""
     count = session.read("read/old-scores", before=before).item()

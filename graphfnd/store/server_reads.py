@@ -22,6 +22,8 @@ _SCANS = {
     "story-nodes": 100_000,
     "arrivals": 100_000,
     "statuses": 20_000,
+    "story-sources": 20_000,
+    "tellings": 50_000,
     "stories": 1_000,
     "verdicts": 20_000,
 }

@@ -9,8 +9,26 @@ from graphfnd.store.outcome import Outcome
 
 # Anyone can publish on these, so their rating says little of one link.
 _PLATFORMS = frozenset(
-    "youtube.com facebook.com instagram.com x.com tiktok.com reddit.com t.me medium.com substack.com blogspot.com "
-    "wordpress.com tumblr.com google.com archive.org vimeo.com imgur.com linkedin.com weibo.com".split()
+    [
+        "youtube.com",
+        "facebook.com",
+        "instagram.com",
+        "x.com",
+        "tiktok.com",
+        "reddit.com",
+        "t.me",
+        "medium.com",
+        "substack.com",
+        "blogspot.com",
+        "wordpress.com",
+        "tumblr.com",
+        "google.com",
+        "archive.org",
+        "vimeo.com",
+        "imgur.com",
+        "linkedin.com",
+        "weibo.com",
+    ]
 )
 
 
@@ -37,7 +55,9 @@ def link(session: Session, stories: pl.DataFrame) -> int:
         return 0
 
     def source(url: str | None) -> str | None:
-        return next(filter(rated.__contains__, links.with_parents(links.host_of(links.canonical(url or "") or ""))), None)
+        return next(
+            filter(rated.__contains__, links.with_parents(links.host_of(links.canonical(url or "") or ""))), None
+        )
 
     stories = stories.with_columns(host=pl.Series(map(source, stories["url"]), dtype=TEXT))
     changed = stories.filter(pl.col("host").ne_missing(pl.col("source")))

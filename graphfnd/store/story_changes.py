@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from graphfnd.records import CONTENT, CORRECTIONS, STORIES, TEXT, Batch, conform, frame
-from graphfnd.store import domains, nodes, verdicts
+from graphfnd.store import domains, nodes, sources, verdicts
 from graphfnd.store.base import Session
 from graphfnd.store.outcome import Conflict, Correction, Outcome
 
@@ -22,7 +22,7 @@ class Changes:
 
     @property
     def tallies(self) -> pl.DataFrame:
-        return self.stories.filter(_differs(*nodes.TALLIES)).select("key", *nodes.TALLIES)
+        return self.stories.filter(pl.col("recent").is_not_null()).select("key", *nodes.TALLIES, *nodes.PACE)
 
     def write(self, session: Session, revision: float, also_changed: pl.Series) -> None:
         """All but the tallies. Old values and stamps go first, so that a crash loses neither."""
@@ -39,8 +39,9 @@ class Changes:
             pl.concat([also_changed, corrections["story"]]).implode()
         )
         session.load("set-arrivals", stories.filter("is_stored", has_news).select("key", "changed_at"))
-        nodes.add_stories(session, stories.filter(~pl.col("is_stored")).drop(nodes.TALLIES))
-        session.load("set-stories", stories.filter("is_stored", _differs(*CONTENT)).select("key", *CONTENT))
+        nodes.add_stories(session, stories.filter(~pl.col("is_stored")).drop(*nodes.TALLIES, *nodes.PACE))
+        nodes.set_stories(session, stories.filter("is_stored", _differs(*CONTENT)))
+        sources.link(session, stories.select("key", "url", source="source_stored"))
         placed = stories.filter(_differs("domain"))
         domains.put(session, placed.select("key", "domain"), leaving=placed.drop_nulls("domain_stored")["key"])
         if self.labels.height:

@@ -8,13 +8,16 @@ import polars as pl
 from graphfnd.records import (
     CORRECTIONS,
     ENGAGEMENTS,
+    FACTCHECKS,
     FLOAT,
     FOLLOWS,
     MODELS,
     POSTS,
     RUNS,
     SCORES,
+    SOURCES,
     STORIES,
+    TELLINGS,
     TEXT,
     USERS,
     VERDICTS,
@@ -23,7 +26,7 @@ from graphfnd.records import (
     by_node,
     conform,
 )
-from graphfnd.store import posts, runs, verdicts
+from graphfnd.store import claims, factchecks, posts, runs, verdicts
 from graphfnd.store.base import Session
 from graphfnd.store.merge import merge
 from graphfnd.store.outcome import Outcome
@@ -31,13 +34,18 @@ from graphfnd.store.outcome import Outcome
 # In an order in which they can be loaded.
 TABLES: dict[str, Schema] = {
     "forgotten": {"key": TEXT},
+    "sources": SOURCES,
+    "factchecks": FACTCHECKS,
     "stories": STORIES,
     "users": USERS,
     "engagements": ENGAGEMENTS,
     "follows": FOLLOWS,
     "verdicts": VERDICTS,
     "posts": POSTS,
+    "tellings": TELLINGS,
     "arrivals": {"key": TEXT, "changed_at": FLOAT},
+    "matches": {"key": TEXT, "factcheck": TEXT, "similarity": FLOAT},
+    "ranks": {"key": TEXT, "suspicion": FLOAT, "reason": TEXT},
     "runs": RUNS,
     "scores": SCORES,
     "alerts": {"key": TEXT},
@@ -52,6 +60,8 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
     """Each table in one or more parts of bounded size."""
     stories = session.read("read/stories").sort("key")
     yield "forgotten", pl.DataFrame({"key": sorted(session.tombstones())}, TABLES["forgotten"])
+    yield "sources", session.read("read/sources")
+    yield "factchecks", factchecks.read(session, factchecks.wordings(session)["id"])
     yield "stories", conform(stories, STORIES)
     users, profiles = session.read("read/user-nodes"), session.read("read/profiles")
     for start in range(0, users.height or 1, _ROWS_PER_PART):
@@ -69,6 +79,9 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
     counts = session.read("read/post-counts").sort("key")
     for part in counts.with_columns(part=pl.col("posts").cum_sum() // _ROWS_PER_PART).partition_by("part"):
         yield "posts", session.read_each("read/posts-in", part["key"])
+    yield "tellings", claims.tellings(session)
+    yield "matches", factchecks.matches(session, stories["key"]).select(list(TABLES["matches"]))
+    yield "ranks", conform(session.read("read/statuses", words=""), TABLES["ranks"]).drop_nulls("suspicion")
     yield "arrivals", session.read("read/arrivals")
     yield "runs", session.read("read/runs")
     yield "scores", conform(session.read("read/scores"), SCORES)
@@ -90,9 +103,13 @@ def load(session: Session, parts: Iterable[tuple[str, pl.DataFrame]]) -> Outcome
                 session.bar(session.tombstones().union(rows["key"]))
             elif table == "posts":
                 session.load("add-posts", rows.filter(~pl.col("story").is_in(outcome.barred_stories)))
+            elif table == "tellings":
+                claims.add(session, rows)
+            elif table == "matches":
+                session.load("add-matches", rows.filter(~pl.col("key").is_in(outcome.barred_stories)))
             elif table == "scores":
                 runs.add_scores(session, rows.filter(~pl.col("story").is_in(outcome.barred_stories)))
             else:
-                session.load("set-arrivals" if table == "arrivals" else f"add-{table}", rows)
+                session.load(f"set-{table}" if table in ("arrivals", "ranks") else f"add-{table}", rows)
     posts.drop_those_of(session, outcome.barred_users)
     return outcome

@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from graphfnd.workflows import (
         asking,
+        claiming,
         erasing,
         keeping,
         labelling,
         leftovers,
         loading,
+        matching,
         measuring,
+        ranking,
         reviewing,
         scoring,
         selecting,
@@ -24,12 +27,15 @@ if TYPE_CHECKING:
 
 __all__ = [
     "asking",
+    "claiming",
     "erasing",
     "keeping",
     "labelling",
     "leftovers",
     "loading",
+    "matching",
     "measuring",
+    "ranking",
     "reviewing",
     "scoring",
     "selecting",

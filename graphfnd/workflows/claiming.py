@@ -7,6 +7,7 @@ import polars as pl
 
 from graphfnd.claims import grouping
 from graphfnd.errors import InputError
+from graphfnd.records import words_of
 from graphfnd.settings import INDEXES
 from graphfnd.store import claims, questions
 from graphfnd.workspace import Workspace
@@ -25,7 +26,8 @@ def group(space: Workspace) -> None:
         with space.store.reading() as session:
             return questions.texts(session, keys)
 
-    new = new.sort(pl.coalesce("first_at", "published_at"), "words", "key", nulls_last=True).select("key", text="words")
+    new = new.with_columns(text=words_of("title", "text"))
+    new = new.sort(pl.coalesce("first_at", "published_at"), "text", "key", nulls_last=True).select("key", "text")
     file = space.folder / INDEXES / "claims.safetensors"
     found = grouping.group(new, told, texts_of, file, space.encoder, space.encoders)
     with space.store.writing() as session:
@@ -37,7 +39,9 @@ def listing(space: Workspace) -> pl.DataFrame:
     group(space)
     with space.viewing() as (session, viewpoint):
         rows = questions.described(session, questions.statuses(session, viewpoint))
-    return rows.sort("stories", "reach", "claim", "at", "key", descending=[True, True, False, False, False]).select(COLUMNS)
+    return rows.sort("stories", "reach", "claim", "at", "key", descending=[True, True, False, False, False]).select(
+        COLUMNS
+    )
 
 
 def merge(space: Workspace, ids: Sequence[str], by: str | None, namespace: str | None) -> dict[str, str | int]:

@@ -3,6 +3,7 @@
 The tombstone is laid first and every later step can be repeated, so running it again finishes a killed run.
 """
 
+import shutil
 from collections.abc import Collection
 
 import polars as pl
@@ -12,6 +13,7 @@ from graphfnd.errors import InputError, NotFoundError, require_known
 from graphfnd.ingest.posts.registry import PLATFORMS
 from graphfnd.place import IMAGES, MODELS
 from graphfnd.records import OWN_NAMESPACE
+from graphfnd.settings import INDEXES
 from graphfnd.store import erasing, questions, runs
 from graphfnd.store.base import Session
 from graphfnd.store.tombstones import barred, tombstone
@@ -46,6 +48,7 @@ def forget(space: Workspace, user: str | None, story: str | None, namespace: str
         scrub_models(space, whole, *(([key], []) if what == "user" else ([], [key])))
         for job in space.settings.jobs.values():
             leftovers.scrub_inbox(space, job)
+        shutil.rmtree(space.folder / INDEXES, ignore_errors=True)  # They hold hashes of the stories' words.
         space.store.compact()
     return {"engagements": erased} | ({} if was_known else {"barred": 1})
 

@@ -1,11 +1,13 @@
 """Keeping a project safe and in order: exports, backups, its shared place, and its domains' names."""
 
+import json
 import re
 from pathlib import Path
 
 import polars as pl
 
 from graphfnd.analysis import export as exports
+from graphfnd.claims import claimreview
 from graphfnd.detect import editing
 from graphfnd.errors import InputError, require_known
 from graphfnd.files import replacing, write_text
@@ -17,17 +19,40 @@ from graphfnd.workflows.erasing import scrub_models
 from graphfnd.workspace import Workspace
 
 _REPLACE, _FILL = "replace", "fill"
+_CLAIM_REVIEW = "claimreview"
 
 
 def export(space: Workspace, path: Path, format: str, pseudonymise: bool) -> dict[str, int]:
-    require_known("export format", format, exports.WRITERS)
-    if path.exists() and (path.is_file() or any(path.iterdir()) or format in ("graphml", "pyg")):
+    require_known("export format", format, [*exports.WRITERS, _CLAIM_REVIEW])
+    if path.exists() and (path.is_file() or any(path.iterdir()) or format in ("graphml", "pyg", _CLAIM_REVIEW)):
         raise InputError(f"{path} already exists. Name a new one, or remove it.")
+    if format == _CLAIM_REVIEW:
+        return _export_reviews(space, path, pseudonymise)
     with space.store.reading() as session:
         tables = exports.read(session, pseudonymise)
     with replacing(path.absolute()) as draft:
         exports.WRITERS[format](tables, draft)
     return {name: rows.height for name, rows in tables.items()}
+
+
+def _export_reviews(space: Workspace, path: Path, pseudonymise: bool) -> dict[str, int]:
+    """The verdicts of people that stand, on stories with words."""
+    if pseudonymise:
+        raise InputError("ClaimReview is for publishing, and names each story's link. Leave out --pseudonymise.")
+    with space.viewing() as (session, viewpoint):
+        given = verdicts.read(session).filter(task=viewpoint.task)
+        standing = verdicts.standing(given, viewpoint.task).select("story", "by", at="since")
+        judged = given.join(standing, on=standing.columns)
+        stories = questions.stories(session, judged["story"]).select(
+            "published_at", story="key", link="url", words=pl.coalesce("title", "text")
+        )
+    reviews = claimreview.written(
+        judged.join(stories, on="story").drop_nulls("words").sort("at", "story"), space.settings.publisher
+    )
+    write_text(path.absolute(), json.dumps(reviews, ensure_ascii=False, indent=1))
+    if lacking := sum("url" not in review or "author" not in review for review in reviews):
+        log.warning(f"Note: {lacking:,} lack what search engines need: a verdict's --url, or publisher in {FILE_NAME}.")
+    return {"reviews": len(reviews)}
 
 
 def backup(space: Workspace, path: Path) -> dict[str, int]:

@@ -36,5 +36,5 @@ def ingest(space: Workspace, request: Request) -> IngestReport:
 
 def counts_of(report: IngestReport) -> dict[str, int]:
     """What the history keeps of an ingest."""
-    added = {table: report.counts[table]["added"] for table in ("news", "engagements")}
+    added = {table: report.counts[table]["added"] for table in ("news", "engagements") if table in report.counts}
     return added | {name: len(getattr(report, name)) for name in ("rejected", "conflicts", "corrections")}

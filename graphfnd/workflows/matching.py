@@ -1,10 +1,13 @@
 """Has someone already checked this?"""
 
+from typing import cast
+
 import polars as pl
 
 from graphfnd.claims.matching import DEFAULT_RERANKER, Matcher
 from graphfnd.errors import InputError, NotFoundError
 from graphfnd.records import TEXT, key_parts
+from graphfnd.results import Match
 from graphfnd.settings import INDEXES
 from graphfnd.store import factchecks, questions
 from graphfnd.workspace import Workspace
@@ -20,11 +23,17 @@ def match(space: Workspace, count: int, text: str | None) -> pl.DataFrame:
         if (edition := factchecks.edition(session)) is None:
             raise NotFoundError("This project has no fact-checks. Load some with `graphfnd ingest factchecks`.")
         keys = questions.statuses(session, viewpoint).filter("unchecked")["key"] if text is None else None
-    found = of_text(space, text or "", count) if keys is None else _match_and_store(space, keys, count, edition)
-    with space.store.reading() as session:
-        checks = factchecks.read(session, found["factcheck"]).select("rating", "publisher", "url", "title", checked="claim")
+    found = _of_text(space, text or "", count) if keys is None else _match_and_store(space, keys, count, edition)
     namespace, id = key_parts()
-    return found.hstack(checks).select(id, pl.exclude("key", "row"), namespace)
+    return _described(space, found).select(id, pl.exclude("key", "row"), namespace)
+
+
+def sure_match(space: Workspace, text: str) -> Match | None:
+    with space.store.reading() as session:
+        if factchecks.edition(session) is None:
+            return None
+    found = _described(space, _of_text(space, text, 1).filter("confident")).select(list(Match.__annotations__))
+    return cast(Match, found.row(0, named=True)) if found.height else None
 
 
 def refresh(space: Workspace, keys: pl.Series) -> None:
@@ -37,7 +46,13 @@ def refresh(space: Workspace, keys: pl.Series) -> None:
         _match_and_store(space, due, 1, edition)
 
 
-def of_text(space: Workspace, text: str, count: int) -> pl.DataFrame:
+def _described(space: Workspace, found: pl.DataFrame) -> pl.DataFrame:
+    with space.store.reading() as session:
+        checks = factchecks.read(session, found["factcheck"])
+    return found.hstack(checks.select("rating", "publisher", "url", "title", checked="claim"))
+
+
+def _of_text(space: Workspace, text: str, count: int) -> pl.DataFrame:
     texts = pl.Series([text.encode(errors="replace").decode()])
     return _matcher(space).match(texts, count).with_columns(key=pl.lit(None, TEXT))
 
@@ -63,4 +78,6 @@ def _matcher(space: Workspace) -> Matcher:
     # A project that names its own encoder may be offline, or not in English.
     reranker = space.settings.reranker
     reranker = DEFAULT_RERANKER if reranker is None and not space.settings.encoder else reranker
-    return Matcher(checks, read, space.folder / INDEXES / "factchecks.safetensors", space.encoder, reranker, space.encoders)
+    return Matcher(
+        checks, read, space.folder / INDEXES / "factchecks.safetensors", space.encoder, reranker, space.encoders
+    )

@@ -10,33 +10,43 @@ from graphfnd.errors import require_known
 from graphfnd.files import write_text
 from graphfnd.graph import Graph
 from graphfnd.place import IMAGES
-from graphfnd.records import FAKE, REAL, UNSURE, key_parts, moment
+from graphfnd.records import FAKE, REAL, UNSURE, by_claim, key_parts, moment, sorted_by
 from graphfnd.results import Account, Story, Triage
 from graphfnd.store import questions, verdicts
 from graphfnd.workflows.asking import query
 from graphfnd.workspace import Workspace
 
-STATUSES = ("unchecked", FAKE, REAL, UNSURE, "all")
+STATUSES = ("unchecked", "repeats", FAKE, REAL, UNSURE, "all")
 
 _REPLIES_SHOWN = 50
 _HISTORY_SHOWN = 100
 
 
 def triage(
-    space: Workspace, search: str, domain: str | None, status: str, since: str | None, until: str | None, page: slice
+    space: Workspace,
+    search: str,
+    domain: str | None,
+    status: str,
+    since: str | None,
+    until: str | None,
+    order: str,
+    page: slice,
 ) -> Triage:
     require_known("status", status, STATUSES)
+    wanted = {"all": pl.lit(True), "unchecked": questions.IS_WAITING, "repeats": questions.IS_REPEAT}
     with space.viewing() as (session, viewpoint):
         found = questions.statuses(session, viewpoint, words=search.strip().lower()).filter(
-            {"all": pl.lit(True), "unchecked": pl.col("unchecked")}.get(status, pl.col("label") == status),
+            wanted.get(status, pl.col("label") == status),
             not domain or pl.col("domain") == domain,
             not since or pl.col("at") >= moment(since),
             not until or pl.col("at") < moment(until),
         )
+        due = found.filter("unchecked", questions.IS_DUE if viewpoint.model else pl.col("reason").is_null()).height
+        found = sorted_by(by_claim(found) if status in ("unchecked", "repeats") else found, order)
         return Triage(
             total=found.height,
             stories=questions.described(session, found[page]).drop("key").rename({"run": "scored_by"}).to_dicts(),
-            due=found.filter("unchecked", questions.IS_DUE).height,
+            due=due,
             domains=questions.domains(session),
             model=viewpoint.model,
         )

@@ -9,52 +9,71 @@ from scipy.special import expit
 
 from graphfnd.detect.models import SavedModel
 from graphfnd.detect.scoring import cautions, score_table
+from graphfnd.errors import require_known
 from graphfnd.graph import Graph
-from graphfnd.records import ENGAGEMENTS, STORIES, frame, headline, moment
-from graphfnd.results import Explanation, Listed
-from graphfnd.store import graphs, questions, runs
+from graphfnd.records import CONTEXT, ENGAGEMENTS, ORDERS, STORIES, Viewpoint, frame, headline, moment, sorted_by
+from graphfnd.results import Evidence, Explanation, Listed
+from graphfnd.store import factchecks, graphs, questions, runs
+from graphfnd.workflows import claiming, matching, ranking
 from graphfnd.workspace import Workspace
 
 _VISIBLE_GAP = 0.001
+_SCORED = ("id", "domain", "p_fake", "caution", "sharers", "headline", "namespace", "model")
 
 
-def detect(space: Workspace, domain: str | None, model_name: str | None, as_of: str | None) -> pl.DataFrame:
-    model = space.models.get(model_name)
+def detect(space: Workspace, domain: str | None, model_name: str | None, as_of: str | None, order: str) -> pl.DataFrame:
+    require_known("order", order, ORDERS)
+    model = space.models.get(model_name) if model_name or as_of or space.models.current() else None
     if domain is not None:
         with space.store.reading() as session:
             questions.domains(session, required=domain)
     wanted = pl.lit(True) if domain is None else pl.col("domain") == domain
-    if as_of is None:
-        with runs.recorded(space.store, runs.Run("detect")) as run:
-            scores = score_and_store(space, run, model, wanted)
-    else:
+    if model and as_of:
         graph = space.graph(as_of=as_of)
         begun = pl.col("key").is_in(graph.keys_of(graph.begun_by(moment(as_of))))
-        scores = score_table(graph, graph.rows_of(_unchecked(space, model, wanted & begun)[0]), model, space.encoders)
-    return scores.drop("key", "engagements").with_columns(model=pl.lit(model.name))
+        keys = _unchecked(space, model, wanted & begun)[0]["key"]
+        scores = score_table(graph, graph.rows_of(keys), model, space.encoders).with_columns(model=pl.lit(model.name))
+        return scores.select(_SCORED)
+    with runs.recorded(space.store, runs.Run("detect")) as run:
+        score_and_store(space, run, model, wanted, wanted)
+    with space.store.reading() as session:
+        rows = questions.statuses(session, viewpoint_of(model)).filter("unchecked", wanted)
+        return sorted_by(questions.described(session, rows), order).select(*_SCORED, *CONTEXT)
 
 
-def score_and_store(space: Workspace, run: runs.Run, model: SavedModel, wanted: pl.Expr) -> pl.DataFrame:
-    """`wanted` picks among the statuses of the unchecked stories."""
-    keys, revision = _unchecked(space, model, wanted)
-    graph = space.graph_around(keys)
+def score_and_store(space: Workspace, run: runs.Run, model: SavedModel | None, listed: pl.Expr, due: pl.Expr) -> None:
+    """Both pick among the statuses of the unchecked stories: those to be `listed` get their claim and their match, and
+    their rank if there is no model. A model scores those that are `due`."""
+    claiming.group(space)
+    unchecked, revision = _unchecked(space, model, listed | due)
+    matching.refresh(space, unchecked.filter(listed)["key"])
+    if model is None:
+        ranking.rank_and_store(space, run, unchecked.filter(listed)["key"].to_list())
+        return
+    graph = space.graph_around(keys := unchecked.filter(due)["key"].to_list())
     scores = score_table(graph, graph.rows_of(keys), model, space.encoders)
     run.model, run.counts["scored"] = model.name, scores.height
     if scores.height:
         with space.store.writing() as session:
             run.save(session)
             runs.add_scores(session, scores.with_columns(story="key", run=pl.lit(run.key), seen=revision))
-    return scores
+
+
+def viewpoint_of(model: SavedModel | None) -> Viewpoint:
+    return model.viewpoint if model else Viewpoint()
 
 
 def explain(space: Workspace, id: str, namespace: str | None, model_name: str | None) -> Explanation:
-    model = space.models.get(model_name)
+    model = space.models.get(model_name) if model_name or space.models.current() else None
     with space.store.reading() as session:
         key = questions.resolve(session, "story", id, namespace)
-        stored, stale = questions.statuses(session, model.viewpoint, [key]).select("p_fake", "stale").row(0)
+        status = questions.statuses(session, viewpoint_of(model), [key]).row(0, named=True)
     explained = _explained(space, space.graph_around([key]), key, model)
-    if stored is not None and abs(stored - explained["p_fake"]) >= _VISIBLE_GAP:
-        explained["listed"] = Listed(p_fake=stored, why=stale or "older records of its sharers")
+    explained["claim"], explained["checked_as"] = status["claim"], status["checked_as"]
+    if (p_fake := explained["p_fake"]) is None:
+        explained["reason"] = ranking.rank(space, [key], explained["factcheck"])["reason"].item()
+    elif status["p_fake"] is not None and abs(status["p_fake"] - p_fake) >= _VISIBLE_GAP:
+        explained["listed"] = Listed(p_fake=status["p_fake"], why=status["stale"] or "older records of its sharers")
     return explained
 
 
@@ -65,19 +84,21 @@ def explain_posted(
     rows = ({"kind": "post", **row, "user": f"{user_namespace}:{row['user_id']}", "story": key} for row in engagements)
     with space.store.reading() as session:
         graph = graphs.surroundings(session, frame(STORIES, [{"key": key, **story}]), frame(ENGAGEMENTS, rows))
-    return _explained(space, graph.as_of(time.time()), key, space.models.get())
+        has_checks = factchecks.edition(session) is not None
+    model = None if has_checks and not space.models.current() else space.models.get()
+    return _explained(space, graph.as_of(time.time()), key, model)
 
 
-def _unchecked(space: Workspace, model: SavedModel, wanted: pl.Expr) -> tuple[list[str], float]:
+def _unchecked(space: Workspace, model: SavedModel | None, wanted: pl.Expr) -> tuple[pl.DataFrame, float]:
     """With the revision, which is read first: the graph that is read afterwards holds at least that much."""
     with space.store.reading() as session:
         revision = session.revision()
-        return questions.statuses(session, model.viewpoint).filter("unchecked", wanted)["key"].to_list(), revision
+        return questions.statuses(session, viewpoint_of(model)).filter("unchecked", wanted), revision
 
 
-def _explained(space: Workspace, graph: Graph, key: str, model: SavedModel) -> Explanation:
-    rows = graph.rows_of([key])
-    evidence = model.detector.evidence(graph, int(rows[0]), space.encoders)
+def _explained(space: Workspace, graph: Graph, key: str, model: SavedModel | None) -> Explanation:
+    rows, none = graph.rows_of([key]), Evidence(experts=[], sharers=[], nearest=None)
+    evidence = model.detector.evidence(graph, int(rows[0]), space.encoders) if model else none
     if nearest := evidence["nearest"]:
         with space.store.reading() as session:
             stored = questions.stories(session, [f"{nearest['namespace']}:{nearest['id']}"])
@@ -88,9 +109,13 @@ def _explained(space: Workspace, graph: Graph, key: str, model: SavedModel) -> E
         "namespace": namespace,
         "domain": domain,
         "headline": title,
-        "p_fake": float(expit(sum(part["log_odds"] for part in evidence["experts"]))),
-        "caution": cautions(graph, rows, model).item(),
-        "model": model.name,
+        "p_fake": float(expit(sum(part["log_odds"] for part in evidence["experts"]))) if model else None,
+        "caution": cautions(graph, rows, model).item() if model else None,
+        "model": model.name if model else None,
         "listed": None,
+        "reason": None,
+        "claim": None,
+        "checked_as": None,
+        "factcheck": matching.sure_match(space, graph.texts[rows[0]]),
         **evidence,
     }

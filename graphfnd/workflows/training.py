@@ -11,14 +11,14 @@ import polars as pl
 
 from graphfnd.analysis.pools import pool_rows
 from graphfnd.detect import registry
-from graphfnd.detect.base import Goal, require_labels
+from graphfnd.detect.base import LEAST_LABELS, LEAST_PER_CLASS, Goal, require_labels
 from graphfnd.detect.cards import Card, Recipe
 from graphfnd.detect.models import SavedModel
 from graphfnd.errors import InputError
 from graphfnd.evaluate.giveaways import giveaways
 from graphfnd.evaluate.metrics import by_domain
 from graphfnd.evaluate.splits import copy_groups, split_off
-from graphfnd.records import FAKE, REAL, to_pandas
+from graphfnd.records import DEFAULT_TASK, FAKE, REAL, to_pandas
 from graphfnd.results import TrainReport
 from graphfnd.store import runs, verdicts
 from graphfnd.store.tombstones import barred
@@ -38,11 +38,16 @@ def train(space: Workspace, recipe: Recipe) -> TrainReport:
 
 
 def retrain(space: Workspace) -> TrainReport:
-    return train(space, space.models.get().card.recipe)
+    """The first model is the default one."""
+    if space.models.current():
+        return train(space, space.models.get().card.recipe)
+    return train(space, Recipe("fusion", settings_for(space, "fusion", None, None), DEFAULT_TASK, 0))
 
 
 def retrain_if_better(space: Workspace, after: int) -> str | None:
     """Once there are `after` new labels. Returns what happened, in a sentence; None if it is not yet time."""
+    if not space.models.current():
+        return _train_first(space, after)
     current = space.models.get()
     recipe = current.card.recipe
     with space.store.reading() as session:
@@ -65,6 +70,15 @@ def retrain_if_better(space: Workspace, after: int) -> str | None:
     outcome = "is now current" if new <= old else "was not made current"
     judged = f"Brier score {new:.3f} against {old:.3f} on {len(judging)} held-back verdicts."
     return " ".join([f"{challenger.name} {outcome}:", judged, *challenger.card.notes])
+
+
+def _train_first(space: Workspace, after: int) -> str | None:
+    with space.store.reading() as session:
+        labels = verdicts.labels(session, DEFAULT_TASK)["label"].to_list()
+    fake, real = labels.count(FAKE), labels.count(REAL)
+    if fake + real < max(after, LEAST_LABELS) or min(fake, real) < LEAST_PER_CLASS:
+        return None
+    return f"{retrain(space).model} is the first model, from {fake + real:,} labels."
 
 
 def _fit(space: Workspace, recipe: Recipe, held_back: Sequence[str] = ()) -> SavedModel:

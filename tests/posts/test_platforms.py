@@ -60,7 +60,7 @@ def test_all_platforms_meet_in_one_story_which_any_of_their_ids_finds(either, tm
 
 
 def test_every_way_to_save_json_gives_the_same_graph(new_project, tmp_path, monkeypatch):
-    monkeypatch.setattr("graphfnd.ingest.posts.stream._PIECE", 700)
+    monkeypatch.setattr("graphfnd.ingest.stream._PIECE", 700)
     tweets = [tweet(*post) for post in THREAD] + [tweet(16, 6, text="Half an emoji \ud83d")]
     saved = {
         "a.jsonl": "\ufeff\n" + lines(tweets).replace("\n", "\r\n\r\n"),

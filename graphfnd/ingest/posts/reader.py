@@ -9,14 +9,15 @@ from pathlib import Path
 import polars as pl
 
 from graphfnd.errors import InputError
+from graphfnd.ingest import stream
 from graphfnd.ingest.found import Posts
-from graphfnd.ingest.posts import registry, stream
+from graphfnd.ingest.posts import registry
 from graphfnd.ingest.posts import table as any_table
 from graphfnd.ingest.posts.columns import Columns
 from graphfnd.ingest.posts.platform import Json, Platform, dig
 from graphfnd.ingest.request import Options
 from graphfnd.ingest.source import Folder, Source
-from graphfnd.ingest.tables.header import LINE, Header, Wanted
+from graphfnd.ingest.tables.header import LINE, Wanted
 from graphfnd.ingest.tables.table import SUFFIXES, Table, clean_id, decoding, open_table, optional, suffix_of
 from graphfnd.ingest.tables.times import Clock
 
@@ -110,7 +111,7 @@ def namespace_of(platform: Platform, options: Options) -> str:
 
 
 def rows(table: Table, options: Options, reject: _Reject) -> Iterator[_Placed]:
-    _check_columns(table.header, options)
+    table.require_mapped()
     ids = [name for name in _IDS if name in table.found]
     for name in ids:
         table.refuse_rounded(name)
@@ -124,9 +125,3 @@ def rows(table: Table, options: Options, reject: _Reject) -> Iterator[_Placed]:
             reject(table.place(line), f"loaded without its time: {at[:80]!r} is not one; write it as 2024-05-31 14:00")
         for row in part.with_columns(at=times.cast(pl.String)).iter_rows(named=True):
             yield platform, row, table.unit, row[LINE]
-
-
-def _check_columns(header: Header, options: Options) -> None:
-    for ours, theirs in options.columns.items():
-        if theirs and ours in header.shape.columns and ours not in header.theirs:
-            raise InputError(f"{header.path} has no column called {theirs}. Check --column {ours}={theirs}.")

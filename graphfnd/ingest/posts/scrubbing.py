@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from graphfnd.ingest.posts import reader, registry, stream
+from graphfnd.ingest import stream
+from graphfnd.ingest.posts import reader, registry
 from graphfnd.ingest.posts.columns import Columns
 from graphfnd.ingest.posts.platform import Author, Json, Platform
 from graphfnd.ingest.request import Options

@@ -9,8 +9,8 @@ import polars as pl
 
 from graphfnd.claims import claimreview
 from graphfnd.encode import likeness
+from graphfnd.ingest import stream
 from graphfnd.ingest.found import Reference
-from graphfnd.ingest.posts import stream
 from graphfnd.ingest.source import Folder, Source
 from graphfnd.ingest.tables.header import LINE, ROWS_PER_FRAME, Shape, Wanted
 from graphfnd.ingest.tables.table import SUFFIXES, clean_id, decoding, open_table, optional, suffix_of

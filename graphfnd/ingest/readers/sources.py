@@ -24,11 +24,12 @@ def sources(folder: Folder, source: Source) -> Iterator[Reference]:
             raise InputError(f"{beyond[0]}: the quality {beyond[1]} is not from 0 (worst) to 1. Rescale the column.")
         for rows in table.parts():
             hosts = pl.Series([links.canonical(host or "") for host in rows["host"]], dtype=TEXT)
-            rows = rows.with_columns(host=hosts, quality=_QUALITY, given=optional("quality"))
-            for line, host in rows.filter(pl.any_horizontal(pl.col("host", "quality").is_null())).drop_nulls("given").select(LINE, "host").rows():
-                source.reject(table.place(line), "the quality is not a number" if host else "the host is not like example.com")
-            rows = rows.drop_nulls(["host", "quality"])
-            if (whole := rows.filter(~pl.col("host").str.contains("[/?#:]"))).height < rows.height:
-                source.note(f"{table.path}: left out {rows.height - whole.height:,} ratings of only part of a site.")
-            if rows.height:
-                yield Reference("sources", conform(whole, SOURCES))
+            rows = rows.with_columns(host=hosts, quality=_QUALITY, given=optional("quality")).drop_nulls("given")
+            for line in rows.filter(pl.col("quality").is_null())[LINE]:
+                source.reject(table.place(line), "the quality is not a number from 0 to 1")
+            # Published lists also rate sections of sites, and pages on platforms.
+            rows, is_site = rows.drop_nulls("quality"), ~pl.col("host").str.contains("[/?#:]").fill_null(True)
+            if len(others := rows.filter(~is_site)[LINE]):
+                source.note(f"Left out {len(others):,} rows that name no whole site, such as {table.place(others[0])}.")
+            if len(others) < rows.height:
+                yield Reference("sources", conform(rows.filter(is_site), SOURCES))

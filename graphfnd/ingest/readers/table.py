@@ -56,14 +56,7 @@ def engagements(folder: Folder, source: Source) -> Iterator[Record]:
 
 def _records(table: Table, source: Source) -> Iterator[Record]:
     # Stories and engagements both have a `text`, and a mapping of it may be meant for the other.
-    for name, theirs in source.options.columns.items():
-        if (
-            theirs
-            and name in table.shape.columns
-            and name not in table.found
-            and (name != "text" or table.shape is STORY_TABLE)
-        ):
-            raise InputError(f"{table.path} has no column called {theirs}. Check --column {name}={theirs}.")
+    table.require_mapped(*["text"] * (table.shape is not STORY_TABLE))
     for column in {"id", "news_id", "user_id", "post_id", "parent_id"} & table.found:
         table.refuse_rounded(column)
     if table.is_empty:

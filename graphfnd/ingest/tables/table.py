@@ -93,6 +93,11 @@ class Table:
     def _query(self, column: str, ask: Callable[[pl.LazyFrame], pl.LazyFrame]) -> list[tuple[Any, ...]]:
         return ask(pl.concat(self._parts)).collect().rows() if column in self.found and self._parts else []
 
+    def require_mapped(self, *excused: str) -> None:
+        for ours, theirs in self.header.options.columns.items():
+            if theirs and ours in self.shape.columns and ours not in (*self.found, *excused):
+                raise InputError(f"{self.path} has no column called {theirs}. Check --column {ours}={theirs}.")
+
     def refuse_rounded(self, column: str) -> None:
         """A spreadsheet keeps 15 digits of a number: it shows 5.5E+17, or pads the rest with zeros."""
         ids = pl.col(column)

@@ -1,0 +1,2 @@
+// Add claims.
+COPY Claim FROM $rows

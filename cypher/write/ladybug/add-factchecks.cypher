@@ -1,0 +1,2 @@
+// Add fact-checks.
+COPY FactCheck FROM $rows

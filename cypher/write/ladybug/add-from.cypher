@@ -1,0 +1,2 @@
+// Join stories to their sources.
+COPY `FROM` FROM $rows

@@ -1,0 +1,2 @@
+// Join stories to the fact-checks that they match.
+COPY MATCHES FROM $rows

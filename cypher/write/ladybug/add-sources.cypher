@@ -1,0 +1,2 @@
+// Add rated sites.
+COPY Source FROM $rows

@@ -1,0 +1,2 @@
+// Join stories to their claims.
+COPY TELLS FROM $rows
