@@ -14,9 +14,9 @@ _BUCKETS = 128
 class Spool:
     """`keys` names a column of each table. Rows with equal keys, in any table, end in one part and keep their order."""
 
-    def __init__(self, keys: Mapping[str, str], disk: Pile) -> None:
+    def __init__(self, keys: Mapping[str, str], disk: Pile, part_bytes: int | None = None) -> None:
         self.size = 0  # in bytes
-        self._keys, self._disk = keys, disk
+        self._keys, self._disk, self._part_bytes = keys, disk, part_bytes or PART_BYTES
         self._held: dict[str, list[pl.DataFrame]] = defaultdict(list)
         self._files: list[tuple[int, str, Part]] = []  # bucket, table and rows
         self._bucket_sizes = Counter[int]()
@@ -26,7 +26,7 @@ class Spool:
         if rows.height:
             self._held[table].append(rows)
             self.size += int(rows.estimated_size())
-        if self.size - self._spilled_at > PART_BYTES:
+        if self.size - self._spilled_at > self._part_bytes:
             self._spill()
 
     def peek(self, table: str) -> list[pl.DataFrame]:
@@ -40,7 +40,7 @@ class Spool:
         self._spill()
         size = 0
         for bucket, own_size in sorted(self._bucket_sizes.items()):
-            if size and size + own_size > PART_BYTES:
+            if size and size + own_size > self._part_bytes:
                 size = 0
                 yield self._take()
             size += own_size

@@ -3,14 +3,12 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 
-from graphfnd import spool
 from graphfnd.ingest.found import ORIGIN, Cascade, Engagement, Follow, Label, Posts, Profile, Record, Reference, Story
 from graphfnd.ingest.images import ImageShelf
 from graphfnd.ingest.limits import MAX_FIELD_CHARACTERS, MAX_ID_CHARACTERS
@@ -50,7 +48,8 @@ class Batcher:
     def __init__(self, disk: Pile, source: Source, shelf: ImageShelf, label_source: str, tombstones: set[str]) -> None:
         self._disk, self._spool = disk, Spool(_BATCH_KEYS, disk)
         self.references: dict[str, list[pl.DataFrame]] = defaultdict(list)
-        self._posts: list[tuple[Part, ...]] = []
+        self.posts: list[Part] = []
+        self.authors: list[Part] = []
         self._source = source
         self._shelf = shelf
         self._label_source = label_source
@@ -69,7 +68,8 @@ class Batcher:
             return
         if isinstance(record, Posts):
             if record.posts.height:
-                self._posts.append(tuple(self._disk.add(self._within_limits(rows)) for rows in vars(record).values()))
+                self.posts.append(self._disk.add(self._within_limits(record.posts)))
+                self.authors.append(self._disk.add(self._within_limits(record.users)))
             return
         if isinstance(record, Story) and record.image is not None:
             record = record._replace(image=str(record.image))  # type: ignore[arg-type]
@@ -86,17 +86,10 @@ class Batcher:
         self._compact()
         return (Batch(**part) for part in self._spool.drain())
 
-    def posts(self) -> Iterator[Posts]:
-        """In parts of bounded size. Any split of them gives the same graph."""
-        ends = accumulate(sum(part.size for part in parts) for parts in self._posts)
-        for _, group in groupby(zip(ends, self._posts, strict=True), lambda pair: pair[0] // spool.PART_BYTES):
-            tables = zip(*(parts for _, parts in group), strict=True)
-            yield Posts(*(pl.read_parquet([part.file for part in parts], glob=False) for parts in tables))
-
     @property
     def size(self) -> int:
         """In bytes."""
-        return self._spool.size + sum(part.size for parts in self._posts for part in parts)
+        return self._spool.size + sum(part.size for part in (*self.posts, *self.authors))
 
     def _compact(self) -> None:
         """Python objects take ten times the room of columns."""

@@ -81,8 +81,8 @@ class Load:
         if references := self.batcher.references.get(self.request.layout):
             self._add_references(session, pl.concat(references), outcome)
             return _report(run, outcome, self.source, self.request.dry_run, [self.request.layout])
-        for found in track(self.batcher.posts(), "Merging posts", "batches"):
-            posts.add(session, found.posts, found.users, outcome, self.request.dry_run)
+        if self.batcher.posts:
+            posts.add(session, self.batcher.posts, self.batcher.authors, outcome, self.request.dry_run)
         checked = (screened(session, batch, self.source, outcome) for batch in batches)
         merge(session, checked, outcome, self.request.dry_run, corrects=self.request.layout in _OWN_LAYOUTS)
         return _report(run, outcome, self.source, self.request.dry_run, TABLES)

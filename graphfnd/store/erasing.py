@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from graphfnd.store import merge, posts
+from graphfnd.store import merge, nodes, posts
 from graphfnd.store.base import Session
 from graphfnd.store.tombstones import tombstone
 
@@ -27,8 +27,6 @@ def drop_story(session: Session, story: str) -> int:
     elsewhere = session.read_each("read/histories", sharers.unique()).filter(pl.col("story") != story)["user"]
     followed = session.read_each("read/followed", sharers.unique())["key"]
     session.write_each("write/drop-users", sorted(set(sharers) - {*elsewhere, *followed}))
-    session.write_each("write/drop-stories", [story])
-    session.write("write/drop-empty-domains")
-    session.write("write/drop-empty-claims")
+    nodes.drop_stories(session, [story])
     merge.touch(session)
     return len(sharers)

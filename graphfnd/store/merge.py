@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
+from graphfnd import spool
 from graphfnd.progress import log
 from graphfnd.records import ENGAGEMENTS, HOUR, PROFILE, USERS, Batch, conform
 from graphfnd.scratch import pile
-from graphfnd.spool import Spool
 from graphfnd.store import nodes, story_changes
 from graphfnd.store.base import Session
 from graphfnd.store.outcome import Outcome
@@ -46,7 +46,7 @@ def merge(
         session.gathering("add-users") as new_users,
         pile() as disk,
     ):
-        users = Spool({"named": "key", "profiles": "key"}, disk)
+        users = spool.Spool({"named": "key", "profiles": "key"}, disk, spool.PART_BYTES // 6)
         for given in batches:
             batch = _without_forgotten(given, tombstones, outcome)
             added, tallied = _merge_stories(session, batch, outcome, corrects, post_key, None if dry_run else revision)

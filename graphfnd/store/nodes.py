@@ -1,5 +1,7 @@
 """The rows each bulk statement takes. The embedded engine matches columns by position."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from graphfnd.records import CONTENT, FLOAT, INT, PROFILE, TEXT, Schema, conform, key_parts
@@ -25,6 +27,12 @@ def set_stories(session: Session, stories: pl.DataFrame) -> None:
     is_reworded = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_stored")) for name in ("title", "text"))
     claims.reopen(session, stories.filter(is_reworded)["key"])
     session.load("set-stories", stories.select("key", *CONTENT))
+
+
+def drop_stories(session: Session, keys: Sequence[str] | pl.Series) -> None:
+    session.write_each("write/drop-stories", keys)
+    session.write("write/drop-empty-domains")
+    session.write("write/drop-empty-claims")
 
 
 def user_rows(users: pl.DataFrame) -> pl.DataFrame:

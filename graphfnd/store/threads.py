@@ -1,6 +1,7 @@
 """From posts to stories and engagements. Each result depends only on which posts there are, not on their order."""
 
 import numpy as np
+import numpy.typing as npt
 import polars as pl
 
 from graphfnd.records import ENGAGEMENTS, POSTS, STORIES, conform
@@ -45,6 +46,15 @@ def homes(posts: pl.DataFrame) -> pl.Series:
         circling.difference_update(circle)
         own = own.scatter(circle, rows["key"].gather(circle).min())
     return own.gather(top).alias("story")
+
+
+def connected(ties: npt.NDArray[np.uint64], asked: npt.NDArray[np.uint64]) -> npt.NDArray[np.int32]:
+    """For each of `asked`, a number that it shares with all that it is tied to. Each is in some row of `ties`."""
+    from scipy import sparse  # A small load need not wait for this.
+
+    known, ends = np.unique(ties, return_inverse=True)
+    links = sparse.coo_array((np.ones(len(ties), bool), tuple(ends.T)), shape=(len(known), len(known)))
+    return sparse.csgraph.connected_components(links, directed=False)[1][np.searchsorted(known, asked)]
 
 
 def stories(posts: pl.DataFrame) -> pl.DataFrame:
