@@ -14,7 +14,7 @@ from graphfnd.encode.encoders import Encoders
 from graphfnd.progress import track
 from graphfnd.records import TELLINGS, conform, new_claim
 
-SAME_CLAIM = 0.5  # the least mean likeness to a claim's closest wordings
+SAME_CLAIM = 0.53  # the least mean likeness to a claim's closest wordings
 _WORDINGS_COMPARED = 8
 _UNLIKE = SAME_CLAIM - 0.25  # what a wording counts for if it is no nearer, or disagrees
 

@@ -16,7 +16,7 @@ from graphfnd.graph import Array
 from graphfnd.records import words_of
 
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-CONFIDENT = 0.42
+CONFIDENT = 0.47
 
 # The cross-encoder is dear, so it only orders the close calls among plausible matches.
 _PLAUSIBLE, _CLOSE, _RERANKED, _RERANKER_WEIGHT = 0.28, 0.1, 4, 0.015
