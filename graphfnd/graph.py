@@ -179,6 +179,16 @@ class Graph:
         start = pl.lit(self.started_at).gather(pl.col("story"))
         return self.keeping(pl.col("at").fill_null(start).le(time).fill_null(True))
 
+    @property
+    def minutes_in(self) -> pl.Expr:
+        """How long after its story's start each engagement came. A stray counts from the start."""
+        return (pl.col("at") - pl.lit(self.started_at).gather(pl.col("story"))).clip(0) / 60
+
+    def at_age(self, minutes: float) -> "Graph":
+        """Every story as it was when `minutes` old; at 0 it has no engagement. Those with no time are left out."""
+        young = self.remember(f"aged {minutes}", lambda whole: whole.keeping(whole.minutes_in < minutes))
+        return young.relabelled(self.labels)
+
     def begun_by(self, time: float) -> Array:
         """The stories that existed at `time`, and those with no time at all."""
         return np.flatnonzero((self.started_at <= time).fill_null(True).to_numpy())
@@ -204,6 +214,14 @@ class Graph:
         rows = self.stories.select("published_at").with_row_index("story")
         joined = rows.join(first, on="story", how="left", maintain_order="left")
         return joined["at"].fill_null(joined["published_at"])
+
+    @shared
+    def spans(self) -> Array:
+        """The seconds from each story's start to its latest engagement; NaN if none has a time."""
+        last = self.engagements.group_by("story").agg(pl.max("at"))
+        ends = np.full(len(self), np.nan)
+        ends[last["story"].to_numpy()] = last["at"].to_numpy()
+        return ends - self.started_at.to_numpy()
 
     @shared
     def _row_by_key(self) -> dict[str, int]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from graphfnd import results
+    from graphfnd.detect.base import Detector
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Values: TypeAlias = Mapping[str, Any] | None
@@ -179,7 +180,7 @@ class Project:
 
     def evaluate(
         self,
-        *models: str,
+        *models: str | type[Detector],
         protocol: str = "grouped",
         folds: int = 5,
         first_folds: int | None = None,
@@ -198,7 +199,7 @@ class Project:
         save_splits: PathLike | None = None,
         report: PathLike | None = None,
     ) -> results.Evaluation:
-        """Train and test `models` (`fusion` unless named; `mmht:microhd` names a variant) beside the baselines."""
+        """Train and test `models` beside the baselines: `fusion`, a name like `mmht:microhd`, or your own class."""
         trial = flows.measuring.Trial(self._space, task, domains, having, range(seed, seed + seeds), preset, settings)
         plan = flows.measuring.Protocol.of(protocol, folds, first_folds, minutes, cut_off, as_of)
         return trial.evaluate(

@@ -24,7 +24,7 @@ _taking_part = common.stacked(
     help="fusion (the default), mmht, adose or mmht:VARIANT; repeat to compare.",
 )
 @click.option(
-    "--protocol", default="grouped", show_default=True, help="grouped, random, time, latest, domain or early."
+    "--protocol", default="grouped", show_default=True, help="grouped, random, time, job, latest, domain or early."
 )
 @click.option("--folds", type=click.IntRange(min=2), default=5, show_default=True)
 @click.option("--first-folds", type=_COUNT, metavar="N", help="Run only this many of the folds.")

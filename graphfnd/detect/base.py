@@ -30,6 +30,7 @@ class Goal:
     seed: int = 0
     target: str | None = None  # the domain to adapt to
     pool: Array | None = None  # its unlabelled stories that training may look at; by default, all
+    validates: bool = True  # False where nobody will read the validation scores
 
 
 class Validation(NamedTuple):
@@ -60,6 +61,8 @@ class Learner(ABC):
 
 
 class Detector(ABC):
+    """`evaluate` needs only `fit` and `score`. One that can be saved, and can select stories, has the rest too."""
+
     Settings: ClassVar[type]
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
 
@@ -68,18 +71,19 @@ class Detector(ABC):
 
     @classmethod
     @abstractmethod
-    def fit(cls, graph: Graph, settings: Any, goal: Goal, encoders: Encoders) -> tuple[Self, Validation]: ...
+    def fit(cls, graph: Graph, settings: Any, goal: Goal, encoders: Encoders) -> tuple[Self, Validation | None]:
+        """A trained detector, and the scores that it was validated on, if any."""
 
-    @abstractmethod
     def candidates(self, graph: Graph, rows: Array, encoders: Encoders) -> Candidates:
         """What the last layer sees of each story. It must not depend on `graph.labels` or on the other rows."""
+        raise NotImplementedError(f"{type(self).__name__} needs a `score` method.")
 
-    @abstractmethod
-    def state(self) -> State: ...
+    def state(self) -> State:
+        raise NotImplementedError
 
     @classmethod
-    @abstractmethod
-    def restore(cls, settings: Any, state: State) -> Self: ...
+    def restore(cls, settings: Any, state: State) -> Self:
+        raise NotImplementedError
 
     def score(self, graph: Graph, rows: Array, encoders: Encoders) -> Array:
         """The probability that each story is fake."""
@@ -93,6 +97,7 @@ class Detector(ABC):
     @classmethod
     def learner(cls, graph: Graph, settings: Any, goal: Goal, encoders: Encoders, asked: Array) -> Learner:
         """Trained on the labels so far. It will be asked about the goal's pool and the rows in `asked`."""
+        goal = replace(goal, validates=False)
         return _Refitting(cls.fit(graph, settings, goal, encoders)[0], graph, goal, encoders)
 
 

@@ -27,7 +27,7 @@ MAJORITY = "majority class"
 FIGURES = ("accuracy", "fake_f1", "real_f1")
 
 _TEST_SHARE = 0.3
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)

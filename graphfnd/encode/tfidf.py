@@ -17,12 +17,12 @@ class Tfidf:
 
     @classmethod
     def fit(cls, counts: sparse.csr_array) -> "Tfidf":
-        texts_with = np.bincount(counts.indices)
-        common = np.flatnonzero(texts_with > 1)
-        if len(common) > _MOST_GRAMS:
-            common = np.flatnonzero(texts_with > np.sort(texts_with[common])[-_MOST_GRAMS])
+        grams, texts_with = np.unique(counts.indices, return_counts=True)
+        common = texts_with > 1
+        if common.sum() > _MOST_GRAMS:
+            common = texts_with > np.sort(texts_with)[-_MOST_GRAMS]
         idf = 1 + np.log((1 + counts.shape[0]) / (1 + texts_with[common]))
-        return cls(common.astype(np.int32), idf.astype(np.float32))
+        return cls(grams[common].astype(np.int32), idf.astype(np.float32))
 
     def __call__(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Rows of length 1, or of zeros."""

@@ -19,12 +19,13 @@ PROTOCOLS = {
     "grouped": "cross-validation with copies of a story kept in one fold",
     "random": "cross-validation on random folds, as in the papers",
     "time": "forward in time, with one cut-off for all stories",
+    "job": "forward in time, scoring later stories while they are young, as a job does",
     "latest": "the latest stories of each class and domain; not as-of",
     "domain": "each domain held out in turn",
     "early": "grouped cross-validation on each story's first engagements only",
 }
 _TEST_SHARE = 0.2
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -35,19 +36,24 @@ class Split:
     cut_off: int | None = None  # training sees the graph as it was then
     scored_at: int | None = None  # and scoring, as it was then
     minutes: float | None = None  # both see only this much of each story's spread
+    age: float | None = None  # scoring sees only so many minutes of the stories after the cut-off
 
     def training_graph(self, graph: Graph) -> Graph:
         return self._view(graph, self.cut_off)
 
     def scoring_graph(self, graph: Graph) -> Graph:
-        return self._view(graph, self.scored_at)
+        if self.age is None:
+            return self._view(graph, self.scored_at)
+        is_old = pl.lit(graph.started_at.fill_null(self.cut_off) <= self.cut_off).gather(pl.col("story"))
+        by_then = (pl.col("at") <= self.cut_off).fill_null(True)
+        seen = pl.when(is_old).then(by_then).otherwise(graph.minutes_in < self.age)
+        return self._view(graph.keeping(seen), self.scored_at)
 
     def _view(self, graph: Graph, time: int | None) -> Graph:
         if self.minutes is not None:
-            window = pl.col("at") <= pl.lit(graph.started_at).gather(pl.col("story")) + 60 * self.minutes
-            graph = graph.remember(f"first {self.minutes}", lambda whole: whole.keeping(window)).relabelled(
-                graph.labels
-            )
+            window = graph.minutes_in <= self.minutes
+            early = graph.remember(f"first {self.minutes}", lambda whole: whole.keeping(window))
+            graph = early.relabelled(graph.labels)
         return (graph if time is None else graph.as_of(time)).labelled_only(self.train)
 
 
@@ -68,11 +74,11 @@ class Protocol:
 
     def splits(self, graph: Graph, rows: Array, seed: int) -> list[Split]:
         require_known("protocol", self.name, PROTOCOLS)
-        if self.name == "early" and self.minutes is None:
-            raise InputError("Early detection needs a window. Add --minutes N.")
+        if self.name in ("early", "job") and self.minutes is None:
+            raise InputError(f"The {self.name} protocol needs a window. Add --minutes N.")
         if self.minutes is not None and not graph.engagements["at"].count():
             raise InputError("No engagement has a time, so none can be called early. Leave out --minutes.")
-        if self.name in ("time", "latest"):
+        if self.name in ("time", "job", "latest"):
             return [self._by_time(graph, rows, seed)]
         part = (
             graph.domains[rows]
@@ -98,7 +104,8 @@ class Protocol:
         later = rows[(started[rows] > cut_off) & (started[rows] <= (self.scored_at or np.inf))]
         if not len(later):
             raise InputError("No labelled story starts between the cut-off and the scoring time. Move --cut-off.")
-        return Split(seed, rows[started[rows] <= cut_off], later, cut_off, self.scored_at, self.minutes)
+        minutes, age = (None, self.minutes) if self.name == "job" else (self.minutes, None)
+        return Split(seed, rows[started[rows] <= cut_off], later, cut_off, self.scored_at, minutes, age)
 
 
 class _SavedSplit(msgspec.Struct):
@@ -108,6 +115,7 @@ class _SavedSplit(msgspec.Struct):
     cut_off: int | None
     scored_at: int | None
     minutes: float | None
+    age: float | None = None  # not in format 1
 
 
 class _SavedSplits(msgspec.Struct):

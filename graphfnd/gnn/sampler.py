@@ -4,6 +4,7 @@ A history is a node of its own, so that all sharers in a batch who have it can p
 A user has a second one only where the target story has to be left out of the first.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,15 @@ IN = ("item", "in", "history")
 class EngagementSampler(BaseSampler):
     """The choice of sharers and items is fixed and depends on content, never on ids or labels."""
 
-    def __init__(self, graph: Graph, rows: Array, settings: MmhtSettings, allowed_users: Array | None = None) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        rows: Array,
+        settings: MmhtSettings,
+        allowed_users: Array | None = None,
+        keep_order: bool = False,
+    ) -> None:
+        self._keep_order = keep_order
         story, user = _pick_sharers(graph, rows, settings, allowed_users)
         self._first_slot = np.searchsorted(story, np.arange(len(graph) + 1))
         users, user_of_slot = np.unique(user, return_inverse=True)
@@ -51,20 +60,35 @@ class EngagementSampler(BaseSampler):
         """The stories that occur in some history."""
         return np.unique(self._items[self._items >= 0])
 
-    def loader(self, content: Tensor, item_content: Tensor, rows: Array, batch: int) -> NodeLoader:
-        """Batches of `rows` in their order. Within a batch, `input_id` says which story is which."""
+    def data(self, content: Tensor, item_content: Tensor) -> HeteroData:
+        """Every story's subgraph at once."""
         data = HeteroData()
         data["story"].x, data["item"].x = content, item_content
         data["sharer"].num_nodes, data["history"].num_nodes = len(self._history_of_slot), len(self._items)
-        for relation in (SHARES, OVERLAPS, OF, IN):
-            data[relation].edge_index = torch.empty(2, 0, dtype=torch.long)
+        for relation, edge_index in self._edges.items():
+            data[relation].edge_index = edge_index
+        return data
+
+    @cached_property
+    def _edges(self) -> dict[tuple[str, str, str], Tensor]:
+        slots, sizes = np.arange(len(self._history_of_slot)), np.diff(self._first_slot)
+        ends = {
+            SHARES: (slots, np.repeat(np.arange(len(sizes)), sizes)),
+            OVERLAPS: self._overlaps.tocoo().coords[::-1],
+            OF: (self._history_of_slot, slots),
+            IN: (self._items[self._items >= 0], np.nonzero(self._items >= 0)[0]),
+        }
+        return {relation: torch.from_numpy(np.stack(pair)).long() for relation, pair in ends.items()}
+
+    def loader(self, content: Tensor, item_content: Tensor, rows: Array, batch: int) -> NodeLoader:
+        """Batches of `rows` in their order. Within a batch, `input_id` says which story is which."""
         seeds = ("story", torch.from_numpy(rows.astype(np.int64)))
-        return NodeLoader(data, self, seeds, batch_size=batch, filter_per_worker=False)
+        return NodeLoader(self.data(content, item_content), self, seeds, batch_size=batch, filter_per_worker=False)
 
     def sample_from_nodes(self, index: NodeSamplerInput, **_: Any) -> HeteroSamplerOutput:
         seeds = index.node.numpy()
         sizes = self._first_slot[seeds + 1] - self._first_slot[seeds]
-        by_size = np.argsort(sizes, kind="stable")
+        by_size = np.arange(len(seeds)) if self._keep_order else np.argsort(sizes, kind="stable")
         seeds, sizes = seeds[by_size], sizes[by_size]
         story = np.repeat(np.arange(len(seeds)), sizes)
         shift = (self._first_slot[seeds] - (np.cumsum(sizes) - sizes))[story]  # from the batch's slots to all

@@ -10,8 +10,8 @@ import polars as pl
 
 from graphfnd.active.selectors import SELECTORS
 from graphfnd.detect import registry
-from graphfnd.detect.base import require_labels
-from graphfnd.detect.evaluation import predictions
+from graphfnd.detect.base import Detector, require_labels
+from graphfnd.detect.evaluation import Entrant, predictions
 from graphfnd.detect.experiment import Experiment, summarise
 from graphfnd.errors import InputError, require_known
 from graphfnd.evaluate import audit as audits
@@ -41,7 +41,7 @@ class Trial:
 
     def evaluate(
         self,
-        titles: Sequence[str],
+        models: Sequence[str | type[Detector]],
         protocol: Protocol,
         as_of: str | None,
         k: int,
@@ -53,7 +53,9 @@ class Trial:
             raise InputError(
                 "With --first-folds each seed tests other stories, so they cannot be pooled. Use one seed."
             )
-        models = {title: self._model(title) for title in titles or ["fusion"]}
+        entrants = [self._entrant(model) for model in dict.fromkeys(models or ["fusion"])]
+        if len({entrant.title for entrant in entrants}) < len(entrants):
+            raise InputError("Two of the detectors have the same name. Rename a class.")
         graph, name = self.space.graph(self.task, as_of), protocol.name
         if saved_splits:
             name, splits = protocols.load_splits(saved_splits, graph)
@@ -65,7 +67,7 @@ class Trial:
         if save_splits:
             protocols.save_splits(save_splits, graph, name, splits)
 
-        scores, notes = predictions(graph, splits, models, self.space.encoders)
+        scores, notes = predictions(graph, splits, entrants, self.space.encoders)
         groups = graph.remember("copies", copy_groups)
         figures, tests = statistics.figures(scores, groups, k), statistics.paired_tests(scores, groups)
         if html:
@@ -91,6 +93,14 @@ class Trial:
         if plot:
             report.write_budget_plot(plot, points, budget)
         return ExperimentReport(to_pandas(summarise(points)), to_pandas(points))
+
+    def _entrant(self, model: str | type[Detector]) -> Entrant:
+        if isinstance(model, str):
+            name, settings = self._model(model)
+            return Entrant(model, registry.detector_class(name), settings)
+        if not (isinstance(model, type) and issubclass(model, Detector)):
+            raise InputError(f"{model!r} is not a detector. Pass a name, or a subclass of graphfnd.Detector itself.")
+        return Entrant(model.__name__, model, dict(self.settings or {}))
 
     def _model(self, title: str) -> tuple[str, Any]:
         name, _, variant = title.partition(":")

@@ -100,7 +100,9 @@ def _fit(space: Workspace, recipe: Recipe, held_back: Sequence[str] = ()) -> Sav
         recipe=recipe,
         trained_at=began,
         labels=dict(Counter(graph.domains[kept].tolist())),
-        figures=[{"split": name} | row for name, scored in parts.items() for row in by_domain(graph, *scored)],
+        figures=[
+            {"split": name} | row for name, scored in parts.items() if scored for row in by_domain(graph, *scored)
+        ],
         notes=notes,
         held_out=graph.keys_of(held_out),
     )

@@ -14,9 +14,9 @@ _PROFILE = ("followers", "following", "posts", "verified", "created_at")
 
 class Cascade(Expert):
     def fit(self, graph: Graph, plan: Plan, encoders: Encoders) -> Columns:
-        measured = self.columns(graph, plan.rows, encoders)
-        useful = {name: values for name, values in measured.items() if len(np.unique(values)) > 1}
-        return {name: np.broadcast_to(values[:, None], plan.trains.shape) for name, values in useful.items()}
+        views = [self.columns(view, plan.rows, encoders) for view in plan.views(graph)]
+        measured = {name: np.stack([view[name] for view in views]) for name in views[0]}
+        return {name: values[..., None] for name, values in measured.items() if len(np.unique(values)) > 1}
 
     def columns(self, graph: Graph, rows: Array, encoders: Encoders) -> Columns:
         own = graph.engagements.filter(pl.col("story").is_in(rows))

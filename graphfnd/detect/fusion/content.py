@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection
-from typing import TypeAlias
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -11,12 +11,11 @@ from scipy import sparse
 from graphfnd.detect.fusion import ridge
 from graphfnd.detect.fusion.expert import Column, Columns, Expert, centre_of, centred, lead_vectors
 from graphfnd.detect.fusion.plan import Plan
+from graphfnd.detect.fusion.ridge import Blocks
 from graphfnd.encode.encoders import Encoders
 from graphfnd.encode.ngrams import character_counts, word_counts
 from graphfnd.encode.tfidf import Tfidf
 from graphfnd.graph import Array, Graph
-
-Blocks: TypeAlias = dict[Column, ridge.Features]
 
 _WORDED_CHARACTERS = 3000
 _SPELLED_CHARACTERS = 1000
@@ -26,6 +25,8 @@ _LEAST_EXAMPLES = 10
 
 class Linear(Expert):
     """Blocks of features fitted jointly. Each block's score is its part of the prediction."""
+
+    grows_with_age: ClassVar[bool] = False
 
     @abstractmethod
     def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: Collection[str]) -> Blocks:
@@ -46,24 +47,24 @@ class Linear(Expert):
             blocks[block] = self._features(block, raw)
         if not blocks:
             return {}
-        solution = ridge.solve(blocks, plan, self.settings.ridge, self.settings.own_domain)
+        views = plan.views(graph)[1:] if self.grows_with_age else []
+        young = [self._blocks(view, plan.rows, encoders, blocks) for view in views]
+        solution = ridge.solve(blocks, plan, self.settings.ridge, self.settings.own_domain, young)
         arrays |= {f"{block.name}/weights": weights for block, weights in solution.weights.items()}
         self.state.facts.update(blocks=list(blocks), domains=plan.own_domains)
         return solution.scores
 
     def columns(self, graph: Graph, rows: Array, encoders: Encoders) -> Columns:
         facts, arrays = self.state
-        blocks = [Column(*block) for block in facts["blocks"]]
-        raw = self.raw(graph, rows, encoders, {block.expert for block in blocks})
+        blocks = self._blocks(graph, rows, encoders, [Column(*block) for block in facts["blocks"]])
         return {
-            block: ridge.apply(
-                self._features(block, raw[block]),
-                arrays[f"{block.name}/weights"],
-                graph.domains[rows],
-                facts["domains"],
-            )
-            for block in blocks
+            block: ridge.apply(features, arrays[f"{block.name}/weights"], graph.domains[rows], facts["domains"])
+            for block, features in blocks.items()
         }
+
+    def _blocks(self, graph: Graph, rows: Array, encoders: Encoders, wanted: Collection[Column]) -> Blocks:
+        raw = self.raw(graph, rows, encoders, {block.expert for block in wanted})
+        return {block: self._features(block, raw[block]) for block in wanted}
 
     def _features(self, block: Column, raw: ridge.Features) -> ridge.Features:
         arrays = self.state.arrays
@@ -90,6 +91,8 @@ class Content(Linear):
 
 
 class Replies(Linear):
+    grows_with_age = True
+
     def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: Collection[str]) -> Blocks:
         """The earliest replies, without the names they address or the posts they quote."""
         worded = graph.engagements.filter(pl.col("text").is_not_null(), pl.col("story").is_in(rows))

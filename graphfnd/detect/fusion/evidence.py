@@ -1,7 +1,7 @@
 """Why fusion gave a story its score, read off the computation that gave it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from graphfnd.detect.fusion import trees
 from graphfnd.detect.fusion.expert import Expert
 from graphfnd.detect.fusion.nearest import Nearest
 from graphfnd.detect.fusion.reckoning import BASE_RATE, Reckoning
-from graphfnd.detect.fusion.sharers import Sharers
+from graphfnd.detect.fusion.sharers import Pairs, Sharers
+from graphfnd.detect.fusion.sharing import Own
 from graphfnd.encode.encoders import Encoders
 from graphfnd.graph import Array, Graph
 from graphfnd.records import FAKE, REAL, headline
@@ -20,12 +21,14 @@ _STORIES_SHOWN = 3
 _LEAST_PULL = 0.001
 
 
-def evidence(reckoning: Reckoning, experts: Mapping[str, Expert], rows: Array, encoders: Encoders) -> Evidence:
+def evidence(
+    reckoning: Reckoning, experts: Mapping[str, Expert], own: Sequence[Own], rows: Array, encoders: Encoders
+) -> Evidence:
     """For the one story in `rows`."""
     sharers, nearest = experts.get("sharers"), experts.get("nearest")
     return Evidence(
         experts=_shares(reckoning),
-        sharers=_sharers(sharers, reckoning, rows) if isinstance(sharers, Sharers) else [],
+        sharers=_sharers(sharers, own, reckoning, rows) if isinstance(sharers, Sharers) else [],
         nearest=_nearest(nearest, reckoning.graph, rows, encoders) if isinstance(nearest, Nearest) else None,
     )
 
@@ -43,12 +46,15 @@ def _shares(reckoning: Reckoning) -> list[Share]:
     return [Share(expert=name, log_odds=totals[name]) for name in sorted(totals, key=lambda name: -abs(totals[name]))]
 
 
-def _sharers(expert: Sharers, reckoning: Reckoning, rows: Array) -> list[Sharer]:
+def _sharers(expert: Sharers, own: Sequence[Own], reckoning: Reckoning, rows: Array) -> list[Sharer]:
     """An account's `log_odds` is its exact share of the sharers' linear terms."""
     graph = reckoning.graph
     pairs, checked = expert.pairs(graph, rows), expert.checked(graph)
     checked[rows] = 0
-    pull = np.sum([reckoning.weights[column] * terms for column, terms in pairs.terms.items()], axis=0)
+    pull = _pull(pairs, reckoning)
+    for other in own:
+        if isinstance(other.expert, Sharers) and other.domain == graph.domains[rows[0]]:
+            pull = other.share * pull + (1 - other.share) * _pull(other.expert.pairs(graph, rows), reckoning)
     strongest = [
         place for place in np.argsort(-np.abs(pull), kind="stable")[:_SHARERS_SHOWN] if abs(pull[place]) >= _LEAST_PULL
     ]
@@ -72,6 +78,10 @@ def _sharers(expert: Sharers, reckoning: Reckoning, rows: Array) -> list[Sharer]
             )
         )
     return movers
+
+
+def _pull(pairs: Pairs, reckoning: Reckoning) -> Array:
+    return np.sum([reckoning.weights[column] * terms for column, terms in pairs.terms.items()], axis=0)
 
 
 def _nearest(expert: Nearest, graph: Graph, rows: Array, encoders: Encoders) -> NearestStory | None:

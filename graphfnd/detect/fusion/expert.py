@@ -42,7 +42,7 @@ class Expert(ABC):
 
     @abstractmethod
     def fit(self, graph: Graph, plan: Plan, encoders: Encoders) -> Columns:
-        """Fill `state`, and return each column as stories × fits. Return nothing if the data has no such evidence."""
+        """Fill `state`, and return each column as `Plan` says. Return nothing if the data has no such evidence."""
 
     @abstractmethod
     def columns(self, graph: Graph, rows: Array, encoders: Encoders) -> Columns: ...

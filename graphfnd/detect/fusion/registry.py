@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from graphfnd.detect.fusion.cascade import Cascade
 from graphfnd.detect.fusion.content import Content, Replies
-from graphfnd.detect.fusion.expert import Expert
+from graphfnd.detect.fusion.expert import Column, Expert
 from graphfnd.detect.fusion.guest import Guest
 from graphfnd.detect.fusion.nearest import Nearest
 from graphfnd.detect.fusion.sharers import Sharers
@@ -19,19 +19,28 @@ class Entry:
     priors: Mapping[str, float] = field(default_factory=dict)  # the scores that the combiner trusts from the start
     needs_sharers: bool = False
     by_default: bool = True
+    by_domain: bool = True  # whether it is also fitted on each domain alone
 
 
 EXPERTS = {
-    "wording": Entry(Content, {"wording.words": 2.0, "wording.characters": 2.0}),
-    "meaning": Entry(Content, {"meaning": 2.0}),
-    "picture": Entry(Content, {"picture": 2.0}),
+    "wording": Entry(Content, {"wording.words": 2.5, "wording.characters": 2.5}),
+    "meaning": Entry(Content, {"meaning": 2.5}),
+    "picture": Entry(Content, {"picture": 2.5}),
     "nearest": Entry(Nearest),
     "replies": Entry(Replies, needs_sharers=True),
-    "sharers": Entry(Sharers, {"sharers.fitted": 2.0}, needs_sharers=True),
+    "sharers": Entry(Sharers, {"sharers.fitted": 3.0}, needs_sharers=True),
     "cascade": Entry(Cascade, needs_sharers=True),
-    "mmht": Entry(Guest, by_default=False),
-    "adose": Entry(Guest, by_default=False),
+    "mmht": Entry(Guest, by_default=False, by_domain=False),
+    "adose": Entry(Guest, by_default=False, by_domain=False),
 }
+
+# Where the combiner starts from for a score that its expert's entry does not name, and for the trees, which have none.
+_USUAL_PRIOR, _TREES_PRIOR = 0.5, 1.0
+
+
+def prior_of(column: Column) -> float:
+    entry = EXPERTS.get(column.expert)
+    return entry.priors.get(column.name, _USUAL_PRIOR) if entry else _TREES_PRIOR
 
 
 class FusionSettings(Tuning, frozen=True, forbid_unknown_fields=True):

@@ -4,7 +4,7 @@ A domain adds weights of its own to the shared ones, which is the kernel x·y (1
 Time and memory grow with the number of non-zero features, never with its square.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -18,23 +18,27 @@ from graphfnd.graph import Array
 from graphfnd.workers import threaded
 
 Features: TypeAlias = Array | sparse.csr_array
+Blocks: TypeAlias = dict[Column, Features]
 
 # The targets are centred, so a small constant feature is enough, and a large one slows convergence.
 _INTERCEPT = 0.2
 _TOLERANCE = 0.02
 _MOST_STEPS = 80
 _COLUMNS_PER_STRIP = 32_768
+# With this many labels, a domain's own mean counts as much as that of all.
+_LABELS_FOR_OWN_MEAN = 5
 
 
 @dataclass(frozen=True)
 class Solution:
     duals: Array  # stories × fits
-    scores: Columns  # each block's part of the prediction, stories × fits
+    scores: Columns  # each block's part of the prediction, views × stories × fits
     weights: Columns  # of the final fit: a row for each own domain, and a last one for any other
 
 
-def solve(blocks: Mapping[Column, Features], plan: Plan, ridge: float, own: float) -> Solution:
-    """One joint fit over all blocks. The intercept is left out of the scores; the combiner has its own."""
+def solve(blocks: Blocks, plan: Plan, ridge: float, own: float, young: Sequence[Blocks] = ()) -> Solution:
+    """One joint fit over all blocks, which also scores the same stories' `young` blocks.
+    The intercept is left out of the scores; the combiner has its own."""
     groups = _groups(plan.domains, plan.own_domains if own else [])
     named = {name: _strips(block, groups) for name, block in blocks.items()}
     intercept = _strips(np.full((len(plan.rows), 1), _INTERCEPT, np.float32), groups)
@@ -45,31 +49,42 @@ def solve(blocks: Mapping[Column, Features], plan: Plan, ridge: float, own: floa
         shared = sum(sums[1:], sums[0])
         return [shared + np.float32(own) * total for total in sums[:-1]] + [shared]
 
-    def predict(parts: list[Features], duals: Array) -> Array:
+    def predict(parts: list[Features], scored: list[Features], duals: Array) -> Array:
         scores = np.zeros(duals.shape, parts[0].dtype)
-        for part, rows, weight in zip(parts, groups, weights(parts, duals), strict=True):
+        for part, rows, weight in zip(scored, groups, weights(parts, duals), strict=True):
             scores[rows] = part @ weight
         return scores
 
-    def total(strips: list[list[Features]], duals: Array) -> Array:
+    def total(strips: list[list[Features]], scored: list[list[Features]], duals: Array) -> Array:
+        parts = threaded(lambda pair: predict(*pair, duals), zip(strips, scored, strict=True))
         # Rounded only once summed: which accounts share a strip follows from their ids.
-        return sum(threaded(lambda parts: predict(parts, duals), strips), np.zeros(duals.shape)).astype(np.float32)
+        return sum(parts, np.zeros(duals.shape)).astype(np.float32)
 
     mask, signs = plan.trains.astype(np.float32), plan.signs.astype(np.float32)[:, None]
     noise = (ridge / plan.weights).astype(np.float32)[:, None]
     with threadpool_limits(1, "blas"):  # Its idle threads would spin on the cores that the strips need.
         duals = _conjugate_gradients(
-            lambda step: mask * total(every_strip, step) + noise * step,
-            mask * (signs - (mask * signs).sum(0) / mask.sum(0)),
+            lambda step: mask * total(every_strip, every_strip, step) + noise * step,
+            mask * (signs - _means(plan).astype(np.float32)),
         )
+    views = [named, *({name: _strips(block, groups) for name, block in view.items()} for view in young)]
     final = duals[:, -1].copy()
     # Without weights of its own, each domain gets a copy of the shared row.
     rows = np.arange(len(plan.own_domains) + 1) % len(groups)
     return Solution(
         duals,
-        {name: total(strips, duals) for name, strips in named.items()},
+        {name: np.stack([total(strips, view[name], duals) for view in views]) for name, strips in named.items()},
         {name: np.hstack([weights(parts, final) for parts in strips])[rows] for name, strips in named.items()},
     )
+
+
+def _means(plan: Plan) -> Array:
+    """Stories × fits: the mean sign in each story's domain. Left in, it would teach that a topic's words mean fake."""
+    _, domain = np.unique(plan.domains, return_inverse=True)
+    members = sparse.csr_array((np.ones(len(domain)), (domain, np.arange(len(domain)))))
+    sums, counts = members @ (plan.trains * plan.signs[:, None]), members @ plan.trains.astype(float)
+    overall = sums.sum(0) / np.maximum(counts.sum(0), 1)
+    return ((sums + _LABELS_FOR_OWN_MEAN * overall) / (counts + _LABELS_FOR_OWN_MEAN))[domain]
 
 
 def _strips(block: Features, groups: list[Array]) -> list[list[Features]]:

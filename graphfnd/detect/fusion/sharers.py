@@ -5,8 +5,10 @@ weight is saved instead, under a hash of its key: the fit balances an account's 
 and summing it again over engagements that came later would upset that balance.
 """
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -50,6 +52,7 @@ class Sharers(Expert):
         if np.count_nonzero(np.diff(features.indptr)) < _LEAST_EXAMPLES:
             return {}
         duals = ridge.solve({Column("sharers"): features}, plan, self.settings.sharer_ridge, own=0).duals
+        young = [graph.remember(f"audience at {age}", partial(audience.at_age, minutes=age)) for age in plan.ages]
         columns: Columns = {}
         for fit in plan.fits:
             known, signs = plan.rows[plan.trains[:, fit]], plan.signs[plan.trains[:, fit]]
@@ -59,8 +62,9 @@ class Sharers(Expert):
             stories[known] = np.column_stack([signs > 0, signs < 0, signs])
             knowledge = _Knowledge(stories, weights.take, float(np.sum(signs > 0) + 1) / (len(signs) + 2))
             unseen = ~plan.trains[:, fit]
-            for name, values in audience.columns(plan.rows[unseen], knowledge).items():
-                columns.setdefault(name, np.zeros(plan.trains.shape))[unseen, fit] = values
+            for view, seen in enumerate([audience, *young]):
+                for name, values in seen.columns(plan.rows[unseen], knowledge).items():
+                    columns.setdefault(name, np.zeros((1 + len(young), *plan.trains.shape)))[view, unseen, fit] = values
 
         used, fitted = np.flatnonzero(stories.any(1)), np.flatnonzero(weights)
         accounts = fingerprints(graph.users["key"].gather(audience.users[fitted]))
@@ -104,10 +108,19 @@ class _Audience:
     def __init__(self, graph: Graph) -> None:
         self.users = np.flatnonzero(graph.activity > 1)
         self._activity = graph.activity[self.users]
+        self._by_user = sparse.csr_array(graph.shares[:, self.users].T, dtype=np.float64)
+        self._see(graph)
+
+    def at_age(self, graph: Graph, minutes: float) -> "_Audience":
+        """Each story has only its first sharers, and they have their whole records."""
+        young = copy.copy(self)
+        young._see(graph.at_age(minutes))
+        return young
+
+    def _see(self, graph: Graph) -> None:
         self._sharer_counts = graph.sharer_counts
         shares = sparse.csr_array(graph.shares[:, self.users], dtype=np.float64)
         posts = graph.keeping(pl.col("kind") == "post").shares[:, self.users]
-        self._by_user = shares.T.tocsr()
         strength = _FOLLOWER_STRENGTH * shares + (1 - _FOLLOWER_STRENGTH) * posts
         self.weighted = sparse.csr_array(strength / np.sqrt(strength.power(2).sum(axis=1) + 2)[:, None])
 

@@ -11,10 +11,10 @@ from graphfnd.workers import threaded
 COLUMN = Column("trees")  # the score made from all other columns
 LEAST_EXAMPLES = 100
 
-_ROUNDS = 300
+_ROUNDS = 100
 _SETTINGS = {
     "objective": "binary",
-    "learning_rate": 0.05,
+    "learning_rate": 0.12,
     "num_leaves": 12,
     "min_data_in_leaf": 10,
     "feature_fraction": 0.4,
@@ -31,18 +31,20 @@ _SCALE = 0.25
 
 
 def fit(columns: Columns, plan: Plan, usable: Array) -> tuple[lightgbm.Booster, Array]:
-    """The final trees, and stories × fits scores. Trees learn from columns that were made out of fold."""
-    unseen = np.column_stack([plan.unseen(values) for values in columns.values()])
+    """The final trees, and views × stories × fits scores. Trees learn from columns that were made out of fold,
+    for the views × stories that are `usable`."""
+    unseen = np.stack([plan.unseen(values) for values in columns.values()], -1)
     rising = [int(column.is_score) for column in columns]
     settings = _SETTINGS | {"seed": plan.seed, "monotone_constraints": rising}
-    scores = np.zeros(plan.trains.shape)
+    scores = np.zeros((len(usable), *plan.trains.shape))
 
     def grow(number: int) -> lightgbm.Booster:
-        trains, tests = plan.trains[:, number] & usable, ~plan.trains[:, number]
-        examples = lightgbm.Dataset(unseen[trains], plan.signs[trains] > 0, weight=plan.weights[trains])
+        (view, story), tests = np.nonzero(plan.trains[:, number] & usable), ~plan.trains[:, number]
+        examples = lightgbm.Dataset(unseen[view, story], plan.signs[story] > 0, weight=plan.weights[story])
         booster = lightgbm.train(settings, examples, _ROUNDS)
         if tests.any():
-            scores[tests, number] = score(booster, {name: values[tests, number] for name, values in columns.items()})
+            asked = {name: values[:, tests, number].ravel() for name, values in columns.items()}
+            scores[:, tests, number] = score(booster, asked).reshape(len(usable), -1)
         return booster
 
     *_, final = threaded(grow, [number for number in plan.fits if (plan.trains[:, number] & usable).any()])

@@ -13,9 +13,9 @@ class Tuning(Struct, frozen=True, forbid_unknown_fields=True):
     encoder: str = DEFAULT_TEXT_MODEL
     folds: Annotated[int, Meta(ge=2, le=20)] = 5
     ridge: Positive = 1.0
-    sharer_ridge: Positive = 0.3
+    sharer_ridge: Positive = 1.0
     own_domain: Annotated[float, Meta(ge=0, le=100)] = 1.0
     target_weight: Positive = 4.0
-    meaning_scale: Positive = 0.7
+    meaning_scale: Positive = 0.5
     picture_scale: Positive = 0.9
     pull: Positive = 2.0
