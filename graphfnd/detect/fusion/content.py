@@ -34,7 +34,8 @@ class Linear(Expert):
 
     def fit(self, graph: Graph, plan: Plan, encoders: Encoders) -> Columns:
         arrays, blocks = self.state.arrays, {}
-        for block, raw in self.raw(graph, plan.rows, encoders, self.names).items():
+        whole, *young = self._raw_views(graph, plan, encoders)
+        for block, raw in whole.items():
             if isinstance(raw, sparse.csr_array):
                 if np.count_nonzero(np.diff(raw.indptr)) < _LEAST_EXAMPLES:
                     continue
@@ -47,8 +48,7 @@ class Linear(Expert):
             blocks[block] = self._features(block, raw)
         if not blocks:
             return {}
-        views = plan.views(graph)[1:] if self.grows_with_age else []
-        young = [self._blocks(view, plan.rows, encoders, blocks) for view in views]
+        young = [{block: self._features(block, view[block]) for block in blocks} for view in young]
         solution = ridge.solve(blocks, plan, self.settings.ridge, self.settings.own_domain, young)
         arrays |= {f"{block.name}/weights": weights for block, weights in solution.weights.items()}
         self.state.facts.update(blocks=list(blocks), domains=plan.own_domains)
@@ -56,15 +56,28 @@ class Linear(Expert):
 
     def columns(self, graph: Graph, rows: Array, encoders: Encoders) -> Columns:
         facts, arrays = self.state
-        blocks = self._blocks(graph, rows, encoders, [Column(*block) for block in facts["blocks"]])
+        blocks = [Column(*block) for block in facts["blocks"]]
+        raw = self.raw(graph, rows, encoders, {block.expert for block in blocks})
         return {
-            block: ridge.apply(features, arrays[f"{block.name}/weights"], graph.domains[rows], facts["domains"])
-            for block, features in blocks.items()
+            block: ridge.apply(
+                self._features(block, raw[block]),
+                arrays[f"{block.name}/weights"],
+                graph.domains[rows],
+                facts["domains"],
+            )
+            for block in blocks
         }
 
-    def _blocks(self, graph: Graph, rows: Array, encoders: Encoders, wanted: Collection[Column]) -> Blocks:
-        raw = self.raw(graph, rows, encoders, {block.expert for block in wanted})
-        return {block: self._features(block, raw[block]) for block in wanted}
+    def _raw_views(self, graph: Graph, plan: Plan, encoders: Encoders) -> list[Blocks]:
+        """Made once, for all domains; the plan of one domain takes its rows."""
+        name, whole = type(self).__name__, plan.parent or plan
+        if name not in whole.kept:
+            views = whole.views(graph) if self.grows_with_age else [graph]
+            whole.kept[name] = [self.raw(view, whole.rows, encoders, self.names) for view in views]
+        if whole is plan:
+            return plan.kept[name]
+        inside = np.flatnonzero(np.isin(whole.rows, plan.rows))
+        return [{block: raw[inside] for block, raw in view.items()} for view in whole.kept[name]]
 
     def _features(self, block: Column, raw: ridge.Features) -> ridge.Features:
         arrays = self.state.arrays

@@ -178,6 +178,7 @@ def _fit_experts(
             for domain, own_plan in apart.items():
                 if alone := _fitted(own_expert := settings.untrained()[name], graph, own_plan, encoders):
                     own.append(Own(name, domain, sharing.blend_fits(common, alone, plan, own_plan, priors), own_expert))
+        plan.kept.clear()
         experts[name] = expert
         columns |= common
     return experts, own, columns

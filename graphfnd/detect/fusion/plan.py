@@ -1,6 +1,7 @@
 """Which labelled stories each of an expert's fits may learn from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +34,8 @@ class Plan:
     folds: int
     seed: int
     ages: tuple[float, ...]  # in minutes; stories are also scored as they were that young
+    parent: "Plan | None" = None  # of a plan for one domain
+    kept: dict[str, Any] = field(default_factory=dict)  # what an expert has worked out, for the plans within this one
 
     @classmethod
     def make(cls, graph: Graph, settings: Tuning, goal: Goal) -> "Plan":
@@ -77,6 +80,7 @@ class Plan:
             stranger_fit=np.full(own.sum(), -1),
             trains=self.trains[own][:, self.folds_and_final],
             own_domains=[domain],
+            parent=self,
         )
 
     def views(self, graph: Graph) -> list[Graph]:

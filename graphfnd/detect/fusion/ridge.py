@@ -5,6 +5,7 @@ Time and memory grow with the number of non-zero features, never with its square
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -25,6 +26,7 @@ _INTERCEPT = 0.2
 _TOLERANCE = 0.02
 _MOST_STEPS = 80
 _COLUMNS_PER_STRIP = 32_768
+_VALUES_WORTH_THREADS = 500_000
 # With this many labels, a domain's own mean counts as much as that of all.
 _LABELS_FOR_OWN_MEAN = 5
 
@@ -43,6 +45,8 @@ def solve(blocks: Blocks, plan: Plan, ridge: float, own: float, young: Sequence[
     named = {name: _strips(block, groups) for name, block in blocks.items()}
     intercept = _strips(np.full((len(plan.rows), 1), _INTERCEPT, np.float32), groups)
     every_strip = [strip for strips in (*named.values(), intercept) for strip in strips]
+    is_large = sum(block.size for block in blocks.values()) > _VALUES_WORTH_THREADS
+    each = threaded if is_large else map
 
     def weights(parts: list[Features], duals: Array) -> list[Array]:
         sums = [part.T @ duals[rows] for part, rows in zip(parts, groups, strict=True)]
@@ -56,13 +60,14 @@ def solve(blocks: Blocks, plan: Plan, ridge: float, own: float, young: Sequence[
         return scores
 
     def total(strips: list[list[Features]], scored: list[list[Features]], duals: Array) -> Array:
-        parts = threaded(lambda pair: predict(*pair, duals), zip(strips, scored, strict=True))
+        parts = each(lambda pair: predict(*pair, duals), zip(strips, scored, strict=True))
         # Rounded only once summed: which accounts share a strip follows from their ids.
         return sum(parts, np.zeros(duals.shape)).astype(np.float32)
 
     mask, signs = plan.trains.astype(np.float32), plan.signs.astype(np.float32)[:, None]
     noise = (ridge / plan.weights).astype(np.float32)[:, None]
-    with threadpool_limits(1, "blas"):  # Its idle threads would spin on the cores that the strips need.
+    # BLAS's idle threads would spin on the cores that the strips need.
+    with threadpool_limits(1, "blas") if is_large else nullcontext():
         duals = _conjugate_gradients(
             lambda step: mask * total(every_strip, every_strip, step) + noise * step,
             mask * (signs - _means(plan).astype(np.float32)),
