@@ -122,11 +122,14 @@ def fusion(data, scratch):
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
 
-    from graphfnd.evaluate.baselines import sharer_vote
-
     project = loaded(data, scratch, "fakenewsnet")
     graph = workspace_of(project).graph()
     rows, labels = graph.labelled, graph.labels[graph.labelled]
+
+    def sharer_vote(known, asked):
+        fake, real = (graph.shares[known].T @ (graph.labels[known] == label) for label in (1, 0))
+        sharers = graph.shares[asked]
+        return sharers @ np.log((fake + 1) / (real + 1)) / np.maximum(sharers @ (fake + real > 0), 1)
 
     def stack():
         words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True).fit_transform(
@@ -136,7 +139,7 @@ def fusion(data, scratch):
         for tests in (fold == number for number in range(5)):
             model = LogisticRegression(C=10, solver="liblinear").fit(words[~tests], labels[~tests])
             scores[tests] = np.c_[
-                model.decision_function(words[tests]), sharer_vote(graph.labelled_only(rows[~tests]), rows[tests])
+                model.decision_function(words[tests]), sharer_vote(rows[~tests], rows[tests])
             ]
         LogisticRegression(C=10, solver="liblinear").fit(words, labels)
         LogisticRegression().fit(np.c_[scores, np.log1p(graph.sharer_counts[rows])], labels)

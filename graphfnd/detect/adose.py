@@ -44,8 +44,7 @@ class AdoseDetector(Detector):
         validation = split_off(graph, spare, _VALIDATION_SHARE, goal.seed)[1]
         visible = graph.labelled_only(np.setdiff1d(graph.labelled, validation))
         learner = AdoseLearner.start(visible, settings, goal, encoders, validation)
-        if in_target.any() or goal.target is None:
-            learner.learn(visible, last=True)
+        learner.learn(visible, last=True)
         network = learner.trainer.averaged
         detector = cls(settings, learner.backbones, network, [*learner.inputs.widths, len(learner.trainer.domains)])
         return detector, Validation(validation, learner.candidates(validation).p_fake)

@@ -109,7 +109,9 @@ class _Refitting(Learner):
     encoders: Encoders
 
     def learn(self, graph: Graph, last: bool) -> None:
-        self.detector, _ = self.detector.fit(graph, self.detector.settings, self.goal, self.encoders)
+        if not np.array_equal(graph.labels, self.graph.labels):
+            self.detector, _ = self.detector.fit(graph, self.detector.settings, self.goal, self.encoders)
+            self.graph = graph
 
     def candidates(self, rows: Array) -> Candidates:
         return self.detector.candidates(self.graph, rows, self.encoders)

@@ -23,7 +23,7 @@ from graphfnd.graph import Array, Graph
 from graphfnd.progress import track
 from graphfnd.workers import spread
 
-MAJORITY = "majority class"
+MAJORITY, NO_LABELS = "majority class", "no target labels"
 FIGURES = ("accuracy", "fake_f1", "real_f1")
 
 _TEST_SHARE = 0.3
@@ -41,6 +41,10 @@ class Experiment:
     widen: int
     on_validation: bool  # measure on a part of the target's training split, to choose settings
 
+    @property
+    def _arms(self) -> list[str]:
+        return [*self.strategies, MAJORITY, NO_LABELS]
+
     def run(self, graph: Graph, seeds: Sequence[int], encoders: Encoders, folder: Path) -> pl.DataFrame:
         """A row for each target, seed, strategy and round. Finished parts are kept in `folder` and not run again."""
         targets = sorted(set(graph.domains[self.rows].tolist()))
@@ -57,7 +61,7 @@ class Experiment:
         tasks = [
             (*scenario, missing)
             for scenario in scenarios
-            if (missing := [name for name in (*self.strategies, MAJORITY) if name not in results[scenario]])
+            if (missing := [name for name in self._arms if name not in results[scenario]])
         ]
         finished = spread(self.scenario, tasks, graph, encoders.on_worker(), address=encoders.ray)
         for (target, seed, _), result in track(zip(tasks, finished, strict=True), "Scenarios", "scenarios", len(tasks)):
@@ -66,14 +70,14 @@ class Experiment:
         return pl.DataFrame(
             {"target": target, "seed": seed, "strategy": name} | point
             for (target, seed), result in results.items()
-            for name in (*self.strategies, MAJORITY)
+            for name in self._arms
             for point in result[name]
         )
 
     def scenario(
         self, task: tuple[str, int, list[str]], graph: Graph, encoders: Encoders
     ) -> dict[str, list[dict[str, Any]]]:
-        """One target and seed. Every strategy starts from the same model."""
+        """One target and seed. Every strategy starts from the same model, and so does the run with no labels."""
         target, seed, strategies = task
         rows = self.rows
         # As in the paper: a random 70/30 split of every domain, with copies allowed on both sides.
@@ -101,10 +105,11 @@ class Experiment:
         for name in (name for name in strategies if name != MAJORITY):
             learner, revealed, results[name] = start.fork(), np.zeros(0, int), [before]
             for number in range(1, self.rounds + 1):
-                count = total * number // self.rounds - len(revealed)
-                remaining = pool[~np.isin(pool, revealed)]
-                ranking = SELECTORS[name](learner.candidates(remaining), Ask(count, seed + number, self.widen))
-                revealed = np.r_[revealed, remaining[ranking[:count]]]
+                if name != NO_LABELS:
+                    count = total * number // self.rounds - len(revealed)
+                    remaining = pool[~np.isin(pool, revealed)]
+                    ranking = SELECTORS[name](learner.candidates(remaining), Ask(count, seed + number, self.widen))
+                    revealed = np.r_[revealed, remaining[ranking[:count]]]
                 learner.learn(graph.labelled_only(np.r_[sources, revealed]), last=number == self.rounds)
                 results[name].append(point(number, len(revealed), learner.candidates(tests).p_fake))
         return results
@@ -124,11 +129,9 @@ class Experiment:
 
 
 def summarise(points: pl.DataFrame) -> pl.DataFrame:
-    """For each strategy after the last round, and for no labels: the mean over domains, with its
+    """For each strategy after the last round: the mean over domains, with its
     standard deviation over seeds, and the accuracy in each domain."""
-    first = points.filter(pl.col("round") == 0, pl.col("strategy") == points["strategy"][0])
-    last = points.filter(pl.col("round") == pl.col("round").max())
-    ends = pl.concat([last, first.with_columns(strategy=pl.lit("no target labels"))])
+    ends = points.filter(pl.col("round") == pl.col("round").max())
     by_seed = ends.group_by("strategy", "seed").agg(pl.mean(*FIGURES))
     overall = by_seed.group_by("strategy").agg(
         statistic for name in FIGURES for statistic in (pl.mean(name), pl.std(name).alias(f"{name}_sd"))

@@ -23,6 +23,7 @@ SHARES = ("sharer", "shares", "story")
 OVERLAPS = ("sharer", "overlaps", "sharer")
 OF = ("history", "of", "sharer")
 IN = ("item", "in", "history")
+IS = ("item", "is", "item")  # PyG's stock layers lose a kind of node that no edge reaches.
 
 
 class EngagementSampler(BaseSampler):
@@ -77,6 +78,7 @@ class EngagementSampler(BaseSampler):
             OVERLAPS: self._overlaps.tocoo().coords[::-1],
             OF: (self._history_of_slot, slots),
             IN: (self._items[self._items >= 0], np.nonzero(self._items >= 0)[0]),
+            IS: (np.arange(len(sizes)),) * 2,
         }
         return {relation: torch.from_numpy(np.stack(pair)).long() for relation, pair in ends.items()}
 
@@ -106,6 +108,7 @@ class EngagementSampler(BaseSampler):
             OVERLAPS: (other - shift[one], one),
             OF: (history, sharer),
             IN: (item, owner),
+            IS: (np.arange(len(stories)),) * 2,
         }
         return HeteroSamplerOutput(
             node={kind: torch.from_numpy(ids).long() for kind, ids in nodes.items()},

@@ -112,13 +112,17 @@ def test_a_batch_survives_a_spreadsheet_that_mangles_its_ids(project, tmp_path):
 def test_the_experiment_reveals_only_what_is_asked_for_and_resumes(project, monkeypatch, tmp_path):
 
     load_sample(project)
-    shown, learn = [], AdoseLearner.learn
-    monkeypatch.setattr(
-        AdoseLearner, "learn", lambda self, graph, last: shown.append(len(graph.labelled)) or learn(self, graph, last)
-    )
+    shown, steps, learn = [], [], AdoseLearner.learn
+
+    def watched(self, graph, last):
+        learn(self, graph, last)
+        shown.append(len(graph.labelled))
+        steps.extend([self.trainer.steps_done] * last)
+
+    monkeypatch.setattr(AdoseLearner, "learn", watched)
     options = {
         "strategies": ["lus-mdc"],
-        "settings": QUICK["adose"],
+        "settings": QUICK["adose"] | {"steps": 3},
         "budget": 0.2,
         "rounds": 2,
         "plot": tmp_path / "a.svg",
@@ -129,7 +133,8 @@ def test_the_experiment_reveals_only_what_is_asked_for_and_resumes(project, monk
     assert rounds[rounds["round"] == 0].groupby("target").accuracy.nunique().eq(1).all()
     labels = rounds[rounds["round"] > 0].labels.tolist()
     sources = [seen - revealed for seen, revealed in zip(shown, labels, strict=True)]
-    assert all(len(set(sources[start : start + 4])) == 1 for start in (0, 4, 8)) and sum(sources[::4]) == 2 * 140
+    assert all(len(set(sources[start : start + 6])) == 1 for start in (0, 6, 12)) and sum(sources[::6]) == 2 * 140
+    assert len(steps) == 3 * 3 and len(set(steps)) == 1  # With no labels it trains as long as with them.
     assert "<svg" in (tmp_path / "a.svg").read_text()
 
     shown.clear()

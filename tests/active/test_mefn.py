@@ -63,6 +63,30 @@ def test_negotiation_is_the_jensen_shannon_divergence():
     np.testing.assert_allclose(disagreement(p.log()), plain, atol=1e-6)
 
 
+def test_the_loss_is_eq_21_on_a_worked_example():
+    """Each head ignores its input, so every term can be worked out by hand."""
+    weights = {"experts_weight": 0.5, "adversary_weight": 0.2, "contrast_weight": 0.3, "negotiation_weight": 0.7}
+    network = Mefn(6, 2, 2, AdoseSettings(width=2, **weights)).eval()
+    text, shown, cross = [0.8, 0.2], [0.4, 0.6], [0.7, 0.3]
+    outputs = np.log([text, shown, cross, [0.5, 0.5], [0.25, 0.75]]).tolist() + [[1, 0], [0.6, 0.8]]
+    for head, output in zip([*network.experts, *network.discriminators, *network.aligners], outputs, strict=True):
+        head[-1].weight.data.zero_()
+        head[-1].bias.data = torch.tensor(output, dtype=torch.float32)
+    # A real, a fake and an unlabelled post. The first one's picture has cosines -1 and 0 with the others'.
+    pictures, everyone = torch.tensor([[1.0, 0], [-1, 0], [0, 1]]), torch.ones(3, dtype=torch.bool)
+    batch = Posts(torch.randn(3, 6), pictures, everyone, everyone)
+
+    real, fake = 0.8 * 0.4 * 0.7, 0.2 * 0.6 * 0.3
+    fusion = -(np.log(real / (real + fake)) + np.log(fake / (real + fake))) / 2
+    experts = -(np.log(real) + np.log(fake)) / 2
+    adversaries = -np.log(0.5) - (2 * np.log(0.25) + np.log(0.75)) / 3
+    contrast = np.log(1 + 0.5 + 0)
+    negotiation = (jensenshannon(text, cross) ** 2 + jensenshannon(shown, cross) ** 2) / 2
+    assert network.loss(batch, torch.tensor([0, 1, -1]), torch.tensor([0, 0, 1])).item() == pytest.approx(
+        fusion + 0.5 * experts + 0.2 * adversaries + 0.3 * contrast + 0.7 * negotiation, abs=1e-5
+    )
+
+
 def test_the_gradient_is_reversed():
     x = torch.tensor(3.0, requires_grad=True)
     y = reverse_gradient(x) ** 2

@@ -7,6 +7,7 @@ from scipy.special import expit
 from graphfnd import sample as made_up
 from graphfnd.detect.base import Goal
 from graphfnd.detect.fusion import guest, ridge
+from graphfnd.detect.fusion.detector import Fusion
 from graphfnd.detect.fusion.expert import Column
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.detect.fusion.registry import EXPERTS, FusionSettings
@@ -21,14 +22,19 @@ def test_the_ridge_solver_agrees_with_solving_each_fit_directly(project, monkeyp
     load_sample(project)
     plan = Plan.make(workspace_of(project).graph(), FusionSettings(), Goal(target="storms"))
     x = np.random.default_rng(0).standard_normal((200, 30), np.float32) / 6
-    solution = ridge.solve({"dense": x[:, :10], "sparse": sparse.csr_array(x[:, 10:])}, plan, ridge=0.7, own=2)
+
+    def blocks(x):
+        return {"dense": x[:, :10], "sparse": sparse.csr_array(x[:, 10:])}
+
+    solution = ridge.solve(blocks(x), plan, ridge=0.7, own=2, young=[blocks(x[::-1])])
     pairing = 1 + 2 * (plan.domains[:, None] == plan.domains)
     for fit, trains in enumerate(plan.trains.T):
         kernel = ((x @ x.T + ridge._INTERCEPT**2) * pairing + np.diag(0.7 / plan.weights))[trains][:, trains]
-        duals = np.linalg.solve(kernel, plan.signs[trains] - plan.signs[trains].mean())
-        np.testing.assert_allclose(
-            sum(solution.scores.values())[:, fit], (x @ x.T * pairing)[:, trains] @ duals, atol=1e-3
-        )
+        signs, domains = plan.signs[trains], plan.domains[trains]
+        means = [np.mean([*signs[domains == name], *[signs.mean()] * 5]) for name in domains]
+        duals = np.linalg.solve(kernel, signs - means)
+        for scores, asked in zip(sum(solution.scores.values()), (x, x[::-1]), strict=True):
+            np.testing.assert_allclose(scores[:, fit], (asked @ x.T * pairing)[:, trains] @ duals, atol=1e-3)
 
 
 def test_random_labels_validate_at_chance(project):
@@ -121,6 +127,50 @@ def test_a_domain_where_nothing_carries_over_gets_no_confidence(project):
     project.train(settings={"experts": "wording"})
     found = project.detect()
     assert found.p_fake[found.domain == "a"].item() > 0.85 and found.p_fake[found.domain == "c"].between(0.3, 0.7).all()
+
+
+def test_a_small_domain_gains_from_a_like_one_and_loses_nothing_to_a_contrary_one(project):
+    random, words = np.random.default_rng(0), np.array([a + b + "ing" for a in "bcdfghjklm" for b in "aeiouy"])
+    leanings = np.where(np.arange(60) < 30, 0.75, 0.25) / 30
+    news = [
+        {
+            "id": f"{domain}{number}",
+            "domain": domain,
+            "label": ["real", "fake"][number % 2],
+            "text": " ".join(random.choice(words, 8, p=leanings[:: 1 if (number + flip) % 2 else -1])),
+        }
+        for domain, flip in (("small", 0), ("like", 0), ("contrary", 1))
+        for number in range(400)
+    ]
+    load(project, news)
+    space = workspace_of(project)
+    graph = space.graph()
+    few, tests = np.split(graph.rows_of(f"own:small{number}" for number in range(400)), [40])
+
+    def auc(*others):
+        visible = graph.labelled_only(np.concatenate([few, *map(graph.in_domain, others)]))
+        fusion, _ = Fusion.fit(visible, FusionSettings(experts="wording"), Goal(), space.encoders)
+        return measure(graph.labels[tests], fusion.score(graph, tests, space.encoders))["auc"]
+
+    alone = auc()
+    assert auc("like") > alone + 0.03 and auc("contrary") > alone - 0.01
+
+
+def test_one_model_is_calibrated_for_young_stories_and_for_finished_ones(project):
+    """Fakes end with many sharers, but nothing tells the classes apart in the first minutes."""
+    random = np.random.default_rng(0)
+    news = [{"id": str(n), "text": f"The same few words in each story {n}", "label": ["real", "fake"][n % 2]} for n in range(200)]
+    shares = [
+        {"news_id": str(n), "user_id": f"{n}-{k}", "at": 1_700_000_000 + k * int(random.integers(20_000, 30_000))}
+        for n in range(200)
+        for k in range(12 if n % 2 else 4)
+    ]
+    load(project, news, shares)
+    space = workspace_of(project)
+    graph, tests = space.graph(), np.arange(150, 200)
+    fusion, _ = Fusion.fit(graph.labelled_only(np.arange(150)), FusionSettings(experts="cascade"), Goal(), space.encoders)
+    assert np.abs(fusion.score(graph, tests, space.encoders) - graph.labels[tests]).max() < 0.15
+    assert np.abs(fusion.score(graph.at_age(5), tests, space.encoders) - 0.5).max() < 0.15
 
 
 @pytest.mark.parametrize("name", [name for name, entry in EXPERTS.items() if entry.by_default])

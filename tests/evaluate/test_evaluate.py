@@ -8,13 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
+from graphfnd import Detector, GraphfndError, Project
 from graphfnd.evaluate import statistics
+from graphfnd.evaluate.baselines import baselines
 from graphfnd.evaluate.metrics import Ranked, measure
 from graphfnd.evaluate.protocols import Protocol
 from graphfnd.project import workspace_of
 from tests.helpers import load, load_sample, sample
 
-MODELS = ["fusion", "majority", "text-only", "sharer-vote"]
+MODELS = ["fusion", "majority", "text-only", "sharer-vote", "simple-stack"]
+
+
+@pytest.fixture(scope="module")
+def graph(tmp_path_factory):
+    load_sample(project := Project(tmp_path_factory.mktemp("project")))
+    return workspace_of(project).graph()
 
 
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 10), st.integers(1, 3)), max_size=40))
@@ -79,13 +87,13 @@ def test_copies_stay_on_one_side_unless_the_papers_folds_are_asked_for(project):
     assert straddling("grouped") == 0 and straddling("random") > 200
 
 
-@pytest.mark.parametrize("protocol", ["random", "time", "latest", "domain", "early"])
+@pytest.mark.parametrize("protocol", ["random", "time", "job", "latest", "domain", "early"])
 def test_a_protocol_tests_every_model_on_the_same_stories(project, protocol):
     load_sample(project)
-    result = project.evaluate(protocol=protocol, folds=2, minutes=60 if protocol == "early" else None)
+    result = project.evaluate(protocol=protocol, folds=2, minutes=60 if protocol in ("early", "job") else None)
     tested = result.predictions.groupby("model", sort=False).id.apply(frozenset)
     assert list(tested.index) == MODELS and tested.nunique() == 1
-    assert len(tested.iloc[0]) == pytest.approx(40 if protocol in ("time", "latest") else 200, abs=4)
+    assert len(tested.iloc[0]) == pytest.approx(40 if protocol in ("time", "job", "latest") else 200, abs=4)
     overall = result.figures.iloc[0]
     assert overall.macro_f1_low <= overall.macro_f1 <= overall.macro_f1_high and overall.auc > 0.8
 
@@ -95,6 +103,7 @@ def test_a_protocol_tests_every_model_on_the_same_stories(project, protocol):
     [
         {"protocol": "time", "cut_off": "2026-02-05", "as_of": "2026-02-15"},
         {"protocol": "early", "minutes": 600, "folds": 2},
+        {"protocol": "job", "minutes": 600},
     ],
 )
 def test_the_future_moves_no_score(new_project, tmp_path, options):
@@ -105,12 +114,61 @@ def test_the_future_moves_no_score(new_project, tmp_path, options):
     news, shares = sample()
     load(plain, news, shares)
     expected = scores(plain, save_splits=tmp_path / "splits.json")
-    if options["protocol"] == "time":
+    if options["protocol"] != "early":
         is_tested = pl.col("id").is_in([id for _, id in expected])
         news = news.with_columns(label=pl.when(is_tested).then(pl.col("label").shuffle(0)).otherwise("label"))
     later = shares.with_columns(pl.col("news_id").shuffle(0), pl.col("post_id") + "-later", at=1_780_000_000)
     load(tampered, news, pl.concat([shares, later], how="vertical_relaxed"))
     assert scores(tampered, splits=tmp_path / "splits.json") == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("minutes", [0, 90])
+def test_the_job_protocol_shows_the_past_whole_and_later_stories_young(graph, minutes):
+    [split] = Protocol("job", minutes=minutes).splits(graph, graph.labelled, seed=0)
+    shares = sample()[1].with_columns(start=pl.min("at").over("news_id"))
+    past = shares.filter(pl.col("at") <= split.cut_off)
+    young = shares.filter(pl.col("start") > split.cut_off, pl.col("at") < pl.col("start") + 60 * minutes)
+    assert bool(young.height) == bool(minutes)
+    for seen, expected in ((split.training_graph(graph), past), (split.scoring_graph(graph), pl.concat([past, young]))):
+        assert sorted(seen.engagements["at"]) == sorted(expected["at"])
+
+
+def test_a_baseline_is_pooled_or_by_domain_whichever_serves_the_domain(graph):
+    def accuracies(labels, known):
+        rows = np.setdiff1d(graph.in_domain("storms"), known)
+        scores = baselines(graph.relabelled(labels).labelled_only(known), rows)
+        return {name: np.mean((p_fake > 0.5) == labels[rows]) for name, p_fake in scores.items() if name != "majority"}
+
+    graph = graph.labelled_by(sample()[0].select("label", story="own:" + pl.col("id")))
+    storms, others = graph.shuffled(graph.in_domain("storms"), 0), np.flatnonzero(graph.domains != "storms")
+    contrary = np.where(graph.domains == "storms", graph.labels, 1 - graph.labels)
+    alone, beside = accuracies(graph.labels, storms[:50]), accuracies(contrary, np.r_[storms[:50], others])
+    assert min(alone.values()) > 0.6 and all(beside[name] >= alone[name] - 0.05 for name in alone)
+    assert min(accuracies(graph.labels, others).values()) > 0.6
+
+
+def test_a_detector_of_ones_own_sees_only_training_labels_and_is_checked(either):
+    class Counting(Detector):
+        @classmethod
+        def fit(cls, graph, settings, goal, encoders):
+            return cls(), None
+
+        def score(self, graph, rows, encoders):
+            assert len(graph.labelled) == 100 and (graph.labels[rows] == -1).all()
+            return graph.sharer_counts[rows] / 1000
+
+    class Logits(Counting):
+        def score(self, graph, rows, encoders):
+            return super().score(graph, rows, encoders) - 1
+
+    load_sample(either)
+    found = either.evaluate(Counting, protocol="random", folds=2).predictions.query("model == 'Counting'")
+    sharers = dict(sample()[1].group_by("news_id").agg(pl.n_unique("user_id")).rows())
+    assert len(found) == 200 and (found.p_fake == found.id.map(sharers) / 1000).all()
+    with pytest.raises(GraphfndError, match=r"Logits\.score must return one probability"):
+        either.evaluate(Logits, protocol="random", folds=2)
+    with pytest.raises(GraphfndError, match=r"subclass of graphfnd\.Detector"):
+        either.evaluate(Counting())
 
 
 def test_a_verdict_given_after_the_cut_off_does_not_train(project, tmp_path):
