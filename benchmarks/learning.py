@@ -138,9 +138,7 @@ def fusion(data, scratch):
         scores, fold = np.zeros((len(rows), 2)), np.arange(len(rows)) % 5
         for tests in (fold == number for number in range(5)):
             model = LogisticRegression(C=10, solver="liblinear").fit(words[~tests], labels[~tests])
-            scores[tests] = np.c_[
-                model.decision_function(words[tests]), sharer_vote(rows[~tests], rows[tests])
-            ]
+            scores[tests] = np.c_[model.decision_function(words[tests]), sharer_vote(rows[~tests], rows[tests])]
         LogisticRegression(C=10, solver="liblinear").fit(words, labels)
         LogisticRegression().fit(np.c_[scores, np.log1p(graph.sharer_counts[rows])], labels)
 

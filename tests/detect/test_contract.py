@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 
 import numpy as np
 import polars as pl
@@ -20,15 +21,41 @@ pytestmark = pytest.mark.parametrize("model", DETECTORS)
 UNLABELLED = pl.int_range(pl.len()) >= 200
 
 
+@pytest.fixture(scope="module")
+def trained_once():
+    return {}
+
+
+@pytest.fixture
+def trained(new_project, model, trained_once, tmp_path_factory):
+    """A copy of the sample's project, with a model that was trained with a holdout of 0.2 and seed 0."""
+    project = new_project()
+    if model in trained_once:
+        shutil.copytree(trained_once[model], project.folder, dirs_exist_ok=True)
+    else:
+        load_sample(project)
+        project.train(model, holdout=0.2, settings=QUICK[model])
+        trained_once[model] = shutil.copytree(project.folder, tmp_path_factory.mktemp(model) / "project")
+    return project
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def trained_on_either(request, new_project, model):
+    if request.param == "embedded":
+        return request.getfixturevalue("trained")
+    load_sample(project := new_project(request.getfixturevalue("neo4j")))
+    project.train(model, holdout=0.2, settings=QUICK[model])
+    return project
+
+
 def scores(project, model=None, **options):
     if model:
         project.train(model, settings=QUICK[model], **options)
     return dict(project.detect()[["id", "p_fake"]].itertuples(index=False))
 
 
-def test_it_learns_and_its_scores_reach_the_graph(either, model):
-    truth = load_sample(either)
-    either.train(model, holdout=0.2, settings=QUICK[model])
+def test_it_learns_and_its_scores_reach_the_graph_and_a_neighbourhood_gives_the_same(trained_on_either, model):
+    either, truth = trained_on_either, dict(sample()[0].select("id", "label").rows())
     found = either.detect()
     assert len(found) == 80 and found.p_fake.is_monotonic_decreasing
     assert ((found.p_fake > 0.5) == (found.id.map(truth) == "fake")).mean() > 0.75
@@ -37,34 +64,33 @@ def test_it_learns_and_its_scores_reach_the_graph(either, model):
     )
     assert dict(zip(stored.id, stored.p, strict=True)) == dict(zip(found.id, found.p_fake, strict=True))
     assert set(stored.model) == {workspace_of(either).models.get().name}
+    assert_a_neighbourhood_gives_the_scores_of_a_full_read(either, dict(zip(found.id, found.p_fake, strict=True)))
 
 
-def test_a_seed_gives_the_same_scores(project, model):
-    load_sample(project)
-    first = scores(project, model, seed=1)
-    assert scores(project, model, seed=2) != first
-    assert scores(project, model, seed=1) == first
+def test_a_seed_gives_the_same_scores(trained, model):
+    first = scores(trained)
+    other = scores(trained, model, holdout=0.2, seed=1)
+    assert any(other[id] != first[id] for id in other.keys() & first.keys())
+    assert scores(trained, model, holdout=0.2, seed=0) == first
 
 
-def test_ids_row_order_and_the_calendar_do_not_reach_a_score(new_project, model):
+def test_ids_row_order_and_the_calendar_do_not_reach_a_score(trained, new_project, model):
     def renamed(name):
         return hashlib.md5(name.encode()).hexdigest()
 
-    plain, disguised = new_project(), new_project()
-    load_sample(plain)
+    disguised = new_project()
     news, shares = sample()
     news = news.with_columns(
         pl.col("id").map_elements(renamed), pl.col("published_at") - 10**8, label=pl.when(~UNLABELLED).then("label")
     )
     shares = shares.with_columns(pl.col("news_id", "user_id", "post_id").map_elements(renamed), pl.col("at") - 10**8)
     load(disguised, news.sample(fraction=1, shuffle=True, seed=0), shares.sample(fraction=1, shuffle=True, seed=0))
-    expected = {renamed(id): p_fake for id, p_fake in scores(plain, model, holdout=0.2).items()}
+    expected = {renamed(id): p_fake for id, p_fake in scores(trained).items()}
     assert scores(disguised, model, holdout=0.2) == pytest.approx(expected, abs=1e-4)
 
 
-def test_a_storys_own_label_does_not_reach_its_score(project, model):
-    load_sample(project)
-    project.train(model, holdout=0.2, settings=QUICK[model])
+def test_a_storys_own_label_does_not_reach_its_score(trained, model):
+    project = trained
     saved, graph = workspace_of(project).models.get(), workspace_of(project).graph()
     rows = np.arange(len(graph))
     flipped = graph.relabelled(np.where(graph.labels < 0, 1, 1 - graph.labels))
@@ -86,9 +112,8 @@ def test_training_never_sees_a_held_out_label(project, model, monkeypatch):
     assert (len(seen), len(held_out)) == (160, 40) and not set(seen) & set(held_out)
 
 
-def test_a_neighbourhood_gives_the_scores_of_a_full_read(either, model):
-    load_sample(either)
-    full, space = scores(either, model), workspace_of(either)
+def assert_a_neighbourhood_gives_the_scores_of_a_full_read(either, full):
+    space = workspace_of(either)
     for keys in (["own:sample-200"], [f"own:sample-{number}" for number in range(210, 220)]):
         with workspace_of(either).store.reading() as session:
             near = graphs.neighbourhood(session, keys)
@@ -117,10 +142,9 @@ def test_later_engagements_and_verdicts_do_not_move_an_as_of_score(new_project, 
     )
 
 
-def test_a_saved_model_scores_what_it_has_never_seen(new_project, model):
-    home, abroad = new_project(), new_project()
-    load_sample(home)
-    name = home.train(model, settings=QUICK[model]).model
+def test_a_saved_model_scores_what_it_has_never_seen(trained, new_project, model):
+    home, abroad = trained, new_project()
+    name = workspace_of(home).models.get().name
     assert {path.suffix for path in (home.folder / "models" / name).iterdir()} == {".json", ".safetensors"}
     (home.folder / "models").rename(abroad.folder / "models")
     news = [

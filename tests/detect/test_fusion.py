@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from graphfnd import sample as made_up
 from graphfnd.detect.base import Goal
-from graphfnd.detect.fusion import guest, ridge
+from graphfnd.detect.fusion import evidence, guest, ridge
 from graphfnd.detect.fusion.detector import Fusion
 from graphfnd.detect.fusion.expert import Column
 from graphfnd.detect.fusion.plan import Plan
@@ -57,7 +57,7 @@ def test_scores_are_calibrated_and_beat_each_kind_of_evidence_alone(project):
     assert fused["calibration_error"] < 0.04 and fused["auc"] > max(single["auc"] for single in alone)
 
 
-def test_an_explanation_adds_up_and_counts_each_sharers_record(project):
+def test_an_explanation_adds_up_and_counts_each_sharers_record(project, monkeypatch):
     truth = load_sample(project)
     project.train()
     found, shares = project.detect().set_index("id"), sample()[1].to_pandas()
@@ -74,6 +74,13 @@ def test_an_explanation_adds_up_and_counts_each_sharers_record(project):
             assert id in shared and (sharer["fake"], sharer["real"]) == (checked.count("fake"), checked.count("real"))
             assert {story["id"] for story in sharer["stories"]} <= shared
     assert project.explain("sample-3")["nearest"]["id"] != "sample-3"
+
+    monkeypatch.setattr(evidence, "_SHARERS_SHOWN", 1000)
+    monkeypatch.setattr(evidence, "_LEAST_PULL", 0)
+    space = workspace_of(project)
+    reckoning = space.models.get().detector.reckon(space.graph(), space.graph().rows_of([f"own:{id}"]), space.encoders)
+    linear = reckoning.terms[0, [column.expert == "sharers" for column in reckoning.scores]].sum()
+    assert sum(sharer["log_odds"] for sharer in project.explain(id)["sharers"]) == pytest.approx(linear, abs=1e-4)
 
 
 def test_engagements_that_arrive_after_training_do_not_upset_a_fitted_weight(project):
@@ -131,7 +138,7 @@ def test_a_domain_where_nothing_carries_over_gets_no_confidence(project):
 
 def test_a_small_domain_gains_from_a_like_one_and_loses_nothing_to_a_contrary_one(project):
     random, words = np.random.default_rng(0), np.array([a + b + "ing" for a in "bcdfghjklm" for b in "aeiouy"])
-    leanings = np.where(np.arange(60) < 30, 0.75, 0.25) / 30
+    leanings = np.where(np.arange(60) < 30, 0.7, 0.3) / 30
     news = [
         {
             "id": f"{domain}{number}",
@@ -159,7 +166,10 @@ def test_a_small_domain_gains_from_a_like_one_and_loses_nothing_to_a_contrary_on
 def test_one_model_is_calibrated_for_young_stories_and_for_finished_ones(project):
     """Fakes end with many sharers, but nothing tells the classes apart in the first minutes."""
     random = np.random.default_rng(0)
-    news = [{"id": str(n), "text": f"The same few words in each story {n}", "label": ["real", "fake"][n % 2]} for n in range(200)]
+    news = [
+        {"id": str(n), "text": f"The same few words in each story {n}", "label": ["real", "fake"][n % 2]}
+        for n in range(200)
+    ]
     shares = [
         {"news_id": str(n), "user_id": f"{n}-{k}", "at": 1_700_000_000 + k * int(random.integers(20_000, 30_000))}
         for n in range(200)
@@ -168,7 +178,9 @@ def test_one_model_is_calibrated_for_young_stories_and_for_finished_ones(project
     load(project, news, shares)
     space = workspace_of(project)
     graph, tests = space.graph(), np.arange(150, 200)
-    fusion, _ = Fusion.fit(graph.labelled_only(np.arange(150)), FusionSettings(experts="cascade"), Goal(), space.encoders)
+    fusion, _ = Fusion.fit(
+        graph.labelled_only(np.arange(150)), FusionSettings(experts="cascade"), Goal(), space.encoders
+    )
     assert np.abs(fusion.score(graph, tests, space.encoders) - graph.labels[tests]).max() < 0.15
     assert np.abs(fusion.score(graph.at_age(5), tests, space.encoders) - 0.5).max() < 0.15
 

@@ -103,7 +103,7 @@ def test_a_protocol_tests_every_model_on_the_same_stories(project, protocol):
     [
         {"protocol": "time", "cut_off": "2026-02-05", "as_of": "2026-02-15"},
         {"protocol": "early", "minutes": 600, "folds": 2},
-        {"protocol": "job", "minutes": 600},
+        {"protocol": "job", "minutes": 600, "settings": {"folds": 2}},
     ],
 )
 def test_the_future_moves_no_score(new_project, tmp_path, options):

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import torch
 from sklearn.linear_model import LogisticRegression
-
 from torch.nn import functional as F
 from torch_geometric.utils import scatter
 
