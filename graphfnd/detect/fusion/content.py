@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection
-from typing import TypeAlias
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -11,12 +11,11 @@ from scipy import sparse
 from graphfnd.detect.fusion import ridge
 from graphfnd.detect.fusion.expert import Column, Columns, Expert, centre_of, centred, lead_vectors
 from graphfnd.detect.fusion.plan import Plan
+from graphfnd.detect.fusion.ridge import Blocks
 from graphfnd.encode.encoders import Encoders
 from graphfnd.encode.ngrams import character_counts, word_counts
 from graphfnd.encode.tfidf import Tfidf
 from graphfnd.graph import Array, Graph
-
-Blocks: TypeAlias = dict[Column, ridge.Features]
 
 _WORDED_CHARACTERS = 3000
 _SPELLED_CHARACTERS = 1000
@@ -27,13 +26,16 @@ _LEAST_EXAMPLES = 10
 class Linear(Expert):
     """Blocks of features fitted jointly. Each block's score is its part of the prediction."""
 
+    grows_with_age: ClassVar[bool] = False
+
     @abstractmethod
     def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: Collection[str]) -> Blocks:
         """N-gram counts or dense vectors, for the blocks of the `wanted` experts."""
 
     def fit(self, graph: Graph, plan: Plan, encoders: Encoders) -> Columns:
         arrays, blocks = self.state.arrays, {}
-        for block, raw in self.raw(graph, plan.rows, encoders, self.names).items():
+        whole, *young = self._raw_views(graph, plan, encoders)
+        for block, raw in whole.items():
             if isinstance(raw, sparse.csr_array):
                 if np.count_nonzero(np.diff(raw.indptr)) < _LEAST_EXAMPLES:
                     continue
@@ -46,7 +48,8 @@ class Linear(Expert):
             blocks[block] = self._features(block, raw)
         if not blocks:
             return {}
-        solution = ridge.solve(blocks, plan, self.settings.ridge, self.settings.own_domain)
+        young = [{block: self._features(block, view[block]) for block in blocks} for view in young]
+        solution = ridge.solve(blocks, plan, self.settings.ridge, self.settings.own_domain, young)
         arrays |= {f"{block.name}/weights": weights for block, weights in solution.weights.items()}
         self.state.facts.update(blocks=list(blocks), domains=plan.own_domains)
         return solution.scores
@@ -64,6 +67,17 @@ class Linear(Expert):
             )
             for block in blocks
         }
+
+    def _raw_views(self, graph: Graph, plan: Plan, encoders: Encoders) -> list[Blocks]:
+        """Made once, for all domains; the plan of one domain takes its rows."""
+        name, whole = type(self).__name__, plan.parent or plan
+        if name not in whole.kept:
+            views = whole.views(graph) if self.grows_with_age else [graph]
+            whole.kept[name] = [self.raw(view, whole.rows, encoders, self.names) for view in views]
+        if whole is plan:
+            return plan.kept[name]
+        inside = np.flatnonzero(np.isin(whole.rows, plan.rows))
+        return [{block: raw[inside] for block, raw in view.items()} for view in whole.kept[name]]
 
     def _features(self, block: Column, raw: ridge.Features) -> ridge.Features:
         arrays = self.state.arrays
@@ -90,6 +104,8 @@ class Content(Linear):
 
 
 class Replies(Linear):
+    grows_with_age = True
+
     def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: Collection[str]) -> Blocks:
         """The earliest replies, without the names they address or the posts they quote."""
         worded = graph.engagements.filter(pl.col("text").is_not_null(), pl.col("story").is_in(rows))
