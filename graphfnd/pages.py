@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 TEMPLATES = Path(__file__).parent / "templates"
 NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"  # characters that XML cannot hold at all
 
+_UNITS = (("year", 365 * 86_400), ("day", 86_400), ("hour", 3_600), ("minute", 60))
+
 
 def render(template: str, /, **values: Any) -> str:
     return _environment().get_template(template).render(values)
@@ -48,6 +50,15 @@ def _when(seconds: float | None) -> str:
     return "" if seconds is None else f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
 
 
+def _duration(seconds: float) -> str:
+    unit, size = next((own for own in _UNITS if seconds >= 2 * own[1]), _UNITS[-1])
+    return _counted(int(seconds // size), unit)
+
+
+def _counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+
+
 def _percent(share: float | None, digits: int = 1) -> str:
     return "" if share is None or share != share else f"{100 * share:.{digits}f}"
 
@@ -69,6 +80,8 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {
         "when": _when,
+        "duration": _duration,
+        "counted": _counted,
         "percent": _percent,
         "web_address": _web_address,
         "count": "{:,}".format,

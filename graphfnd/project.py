@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from graphfnd import workflows as flows
-from graphfnd.records import DEFAULT_TASK, OWN_NAMESPACE, to_pandas
+from graphfnd.records import DEFAULT_TASK, to_pandas
 from graphfnd.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -111,9 +111,11 @@ class Project:
         return to_pandas(flows.matching.match(self._space, n, text))
 
     def explain(self, id: str, *, namespace: str | None = None, model: str | None = None) -> results.Explanation:
-        """The story's score now, each expert's share of its log-odds, the sharers who moved it, and
-        the nearest checked story. Only a fusion model has the last three to give."""
-        return flows.scoring.explain(self._space, id, namespace, model)
+        """The story's score now, each expert's share of its log-odds, the sharers, words and replies that moved it,
+        and the nearest checked story. Only a fusion model has more than the score to give."""
+        return flows.explaining.with_todays_labels(
+            self._space, flows.scoring.explain(self._space, id, namespace, model)
+        )
 
     def score(
         self,
@@ -122,12 +124,13 @@ class Project:
         title: str | None = None,
         domain: str | None = None,
         engagements: Sequence[Mapping[str, Any]] = (),
-        user_namespace: str = OWN_NAMESPACE,
+        user_namespace: str | None = None,
     ) -> results.Explanation:
         """Score and explain a story without storing it. An engagement has `user_id`, and may have `kind`,
-        `at` (epoch seconds) and `text`."""
+        `at` (epoch seconds) and `text`. Ids that no account has are returned as `unknown_users`."""
         story = {"text": text, "title": title, "domain": domain}
-        return flows.scoring.explain_posted(self._space, story, engagements, user_namespace)
+        explained = flows.scoring.explain_posted(self._space, story, engagements, user_namespace)
+        return flows.explaining.with_todays_labels(self._space, explained)
 
     def models(self) -> DataFrame:
         """The saved models, latest first, with their validation figures over all domains."""
@@ -187,20 +190,34 @@ class Project:
         sort: str = "score",
         limit: int = 20,
         offset: int = 0,
+        after: str | None = None,
+        before: str | None = None,
     ) -> results.Triage:
         """A page of the stories by their latest stored score, with how many match, and the domains. The `unchecked`
-        ones and the `repeats` of checked claims have one row for each claim."""
-        return flows.reviewing.triage(
-            self._space, search, domain, status, since, until, sort, slice(offset, offset + limit)
-        )
+        ones and the `repeats` of checked claims have one row for each claim. A page `after` or `before` a story,
+        given as `namespace:id`, stays in place when others are judged; one at an `offset` does not."""
+        page = flows.triaging.Page(limit, offset, after, before)
+        return flows.triaging.triage(self._space, search, domain, status, since, until, sort, page)
 
     def story(self, id: str, *, namespace: str | None = None, drawings: bool = False) -> results.Story:
         """A story with its label, verdicts and first replies and, if asked, SVG of its spread and sharers."""
         return flows.reviewing.story(self._space, id, namespace, drawings)
 
-    def user(self, id: str, *, namespace: str | None = None) -> results.Account:
-        """An account's profile, its record in each domain, and its latest engagements."""
-        return flows.reviewing.account(self._space, id, namespace)
+    def user(self, id: str, *, namespace: str | None = None, limit: int = 100, offset: int = 0) -> results.Account:
+        """An account's profile, its record in each domain, and a page of its engagements, latest first."""
+        return flows.reviewing.account(self._space, id, namespace, slice(offset, offset + limit))
+
+    def add_token(self, name: str) -> str:
+        """A new token with which this person signs in to the desk. It cannot be shown again."""
+        return flows.admitting.add(self._space, name)
+
+    def revoke_token(self, name: str) -> None:
+        """End this person's token, and their sessions."""
+        flows.admitting.revoke(self._space, name)
+
+    def tokens(self) -> DataFrame:
+        """Who has a token, and since when."""
+        return to_pandas(flows.admitting.listing(self._space))
 
     def evaluate(
         self,

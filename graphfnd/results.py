@@ -1,11 +1,9 @@
 """What `Project`'s verbs return."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, NotRequired, TypeAlias, TypedDict
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -33,7 +31,7 @@ class IngestReport:
 @dataclass(frozen=True)
 class TrainReport:
     model: str
-    figures: DataFrame  # a row for each domain, of the validation and the held-out stories
+    figures: "DataFrame"  # a row for each domain, of the validation and the held-out stories
     notes: list[str]
 
 
@@ -52,23 +50,23 @@ class JobReport:
 @dataclass(frozen=True)
 class Evaluation:
     protocol: str
-    figures: DataFrame  # a row for each model and domain, with intervals
-    tests: DataFrame  # the first model against each other
-    predictions: DataFrame
+    figures: "DataFrame"  # a row for each model and domain, with intervals
+    tests: "DataFrame"  # the first model against each other
+    predictions: "DataFrame"
     notes: list[str]
 
 
 @dataclass(frozen=True)
 class ExperimentReport:
-    summary: DataFrame  # a row for each strategy
-    rounds: DataFrame  # a row for each target, seed, strategy and round
+    summary: "DataFrame"  # a row for each strategy
+    rounds: "DataFrame"  # a row for each target, seed, strategy and round
 
 
 @dataclass(frozen=True)
 class Audit:
     findings: list[str]
-    shortcuts: DataFrame
-    copies: DataFrame
+    shortcuts: "DataFrame"
+    copies: "DataFrame"
 
 
 class Stats(TypedDict):
@@ -80,14 +78,6 @@ class Stats(TypedDict):
     coverage: list[Row]
 
 
-class Triage(TypedDict):
-    total: int
-    stories: list[Row]
-    due: int  # how many unchecked stories among all that match have no fresh score
-    domains: list[str]
-    model: str | None
-
-
 class Named(TypedDict):
     id: str
     namespace: str
@@ -97,10 +87,63 @@ class Headed(Named):
     headline: str | None
 
 
-class Story(Headed, total=False):
-    """With the rest of the story's properties."""
+class ListedStory(Headed):
+    url: str | None
+    domain: str | None
+    label: str | None
+    unchecked: bool
+    held_out: bool
+    has_text: bool
+    sharers: int
+    at: int | None
+    changed_at: float | None
+    p_fake: float | None
+    caution: str | None
+    scored_by: str | None  # the run
+    model: str | None
+    stale: str | None
+    reason: str | None
+    # Of its claim:
+    claim: str | None
+    checked_as: str | None
+    stories: int
+    reach: int
+    growth: int
+    age: int | None  # in seconds
+    young: bool
+    speeding_up: bool
+    # Of the fact-check that it matches:
+    factcheck: str | None
+    rating: str | None
+    publisher: str | None
+    check_url: str | None
 
+
+class Triage(TypedDict):
+    total: int
+    offset: int
+    stories: list[ListedStory]
+    due: int  # how many unchecked stories among all that match have no fresh score
+    unscored: int  # how many of them have none at all
+    elsewhere: int  # if none is listed, how many would be without the filters
+    is_loose: bool  # no story holds all the words, and these hold most
+    domains: list[str]
+    model: str | None
+
+
+class Story(Headed, total=False):
     key: str
+    domain: str | None
+    title: str | None
+    text: str | None
+    url: str | None
+    image_url: str | None
+    published_at: int | None
+    first_at: int | None
+    engagements: int
+    sharers: int
+    source: str | None
+    quality: float | None
     label: str | None
     image: str | None
     verdicts: list[Row]
@@ -111,9 +154,17 @@ class Story(Headed, total=False):
 
 
 class Account(Named):
-    """With the rest of the profile."""
-
+    key: str
+    name: str | None
+    description: str | None
+    followers: int | None
+    following: int | None
+    posts: int | None
+    verified: bool | None
+    created_at: int | None
+    profile_at: int | None
     domains: list[Row]
+    engagements: int  # how many in all
     history: list[Row]
 
 
@@ -123,7 +174,8 @@ class Share(TypedDict):
 
 
 class CheckedStory(Headed):
-    label: str  # as the model learned it
+    label: str | None
+    learned: NotRequired[str | None]  # the label that the model learned, where that has changed since
 
 
 class NearestStory(CheckedStory):
@@ -138,10 +190,25 @@ class Sharer(Named):
     stories: list[CheckedStory]
 
 
+class MovingWords(TypedDict):
+    words: str
+    log_odds: float
+
+
+class MovingReply(Named):
+    """With its author's id and name."""
+
+    name: str | None
+    text: str
+    log_odds: float
+
+
 class Evidence(TypedDict):
     experts: list[Share]  # they add up to the log-odds of the score
     sharers: list[Sharer]
     nearest: NearestStory | None
+    words: NotRequired[list[MovingWords]]
+    replies: NotRequired[list[MovingReply]]
 
 
 class Listed(TypedDict):
@@ -159,7 +226,7 @@ class Match(TypedDict):
 
 
 class Explanation(Headed, Evidence):
-    domain: str
+    domain: str | None
     p_fake: float | None  # None with no model
     caution: str | None
     model: str | None
@@ -168,3 +235,4 @@ class Explanation(Headed, Evidence):
     claim: str | None
     checked_as: str | None
     factcheck: Match | None
+    unknown_users: NotRequired[list[str]]  # of a story that is not stored

@@ -1,10 +1,8 @@
-// The latest score of each story whose title, text or id holds some words, and what it saw.
-// $words = "": in lower case; empty for all
+// The latest score of each story, and what it saw.
 // Returns: key text, domain text, sharers int, at int, changed_at float, engagements int
 // Returns: p_fake float, caution text, run text, scored_on int, seen float
 // Returns: suspicion float, reason text, claim text, last_at int, recent int, earlier int, has_text bool
 MATCH (n:News)
-WHERE $words = '' OR toLower(n.title) CONTAINS $words OR toLower(n.text) CONTAINS $words OR toLower(n.id) = $words
 OPTIONAL MATCH (n)-[:IN_DOMAIN]->(d:Domain)
 OPTIONAL MATCH (n)-[:TELLS]->(c:Claim)
 RETURN n.key AS key, d.name AS domain, n.sharers AS sharers, coalesce(n.first_at, n.published_at) AS at,

@@ -28,10 +28,11 @@ def coordinated_links(session: Session, seconds: int, stories: int, examples: in
     posts, close = _repeated(posts.sort("story", "at", "user", "post"), seconds, stories)
     close = close.filter(pl.int_range(pl.len()).over(_ENDS) < examples)
     first, second = posts[close["first"]], posts[close["second"]]
-    evidence = pl.struct(story=key_parts("story")[1], post="post", other_post="other_post", seconds="gap")
+    namespace, id = key_parts("story")
+    evidence = pl.struct(story=id, post="post", other_post="other_post", seconds="gap", at="at", namespace=namespace)
     links = (
         close.with_columns(
-            first["user"], first["story"], first["post"], other=second["user"], other_post=second["post"]
+            first["user"], first["story"], first["post"], first["at"], other=second["user"], other_post=second["post"]
         )
         .group_by(*_ENDS, "user", "other", "stories")
         .agg(posts=evidence)

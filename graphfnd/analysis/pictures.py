@@ -1,6 +1,7 @@
 """SVG drawings of the graph. They load nothing, so they open offline."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,12 @@ _STEPS = 60
 _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60))
 
 
-def overlap(pairs: pl.DataFrame) -> str:
-    """A grid of the domains, darker where more of the smaller one's accounts are in the other too."""
+def overlap(pairs: pl.DataFrame, link: Callable[[str, str], str] | None = None) -> str:
+    """A grid of the domains, darker where more of the smaller one's accounts are in the other too.
+    `link` gives the address that a pair's cell opens."""
     names = sorted({*pairs["domain"], *pairs["other"]})
     cells = [
-        {"row": names.index(row), "column": names.index(column)} | pair
+        {"row": names.index(row), "column": names.index(column), "link": link and link(row, column)} | pair
         for pair in pairs.to_dicts()
         for row, column in ((pair["domain"], pair["other"]), (pair["other"], pair["domain"]))
     ]

@@ -14,9 +14,7 @@ def upgrade(session: Session, version: int) -> None:
         session.bar(session.tombstones())
         merge.touch(session)
     if version < 3:  # It had no tallies of pace.
-        stories = session.read("read/statuses", words="").select(
-            "key", part=pl.col("engagements").cum_sum() // 1_000_000
-        )
+        stories = session.read("read/statuses").select("key", part=pl.col("engagements").cum_sum() // 1_000_000)
         for part in track(stories.partition_by("part"), "Upgrading the graph", "parts"):
             merge.retally(session, part["key"])
     session.write("write/marker", version=SCHEMA_VERSION)

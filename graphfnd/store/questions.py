@@ -7,7 +7,7 @@ import polars as pl
 
 from graphfnd import links
 from graphfnd.errors import InputError, NotFoundError, require_known
-from graphfnd.records import FAKE, HOUR, REAL, UNSURE, Viewpoint, headline, key_parts, ranked, words_of
+from graphfnd.records import FAKE, HOUR, REAL, UNSURE, Viewpoint, bare_id, headline, key_parts, ranked, words_of
 from graphfnd.store import claims, factchecks, verdicts
 from graphfnd.store.base import Session
 
@@ -21,17 +21,15 @@ _YOUNG_SECONDS = 6 * HOUR
 _LEAST_GROWTH = 3  # to count as speeding up
 
 
-def statuses(
-    session: Session, viewpoint: Viewpoint, keys: Sequence[str] | None = None, words: str = ""
-) -> pl.DataFrame:
-    """These stories or, without `keys`, all that hold `words`, in rank order, with their latest stored scores.
+def statuses(session: Session, viewpoint: Viewpoint, keys: Sequence[str] | None = None) -> pl.DataFrame:
+    """These stories or, without `keys`, all, in rank order, with their latest stored scores.
 
     A story is `unchecked` until a person judges it, unless its data calls it fake or real and the model was
     allowed to learn that. `stale` says what a score came from if that is not this model and the story as it is now.
-    `checked_as`, `stories`, `reach`, `growth`, `young` and `speeding_up` are those of its claim.
+    `checked_as`, `stories`, `reach`, `growth`, `age`, `young` and `speeding_up` are those of its claim.
     """
-    rows = session.read("read/statuses", words=words) if keys is None else session.read_each("read/statuses-of", keys)
-    wanted, is_all = rows["key"], keys is None and not words
+    rows = session.read("read/statuses") if keys is None else session.read_each("read/statuses-of", keys)
+    wanted, is_all = rows["key"], keys is None
     if not is_all:
         others = claims.tellings(session, rows["claim"].drop_nulls().unique()).filter(
             ~pl.col("story").is_in(wanted.implode())
@@ -71,6 +69,7 @@ def _of_claims(rows: pl.DataFrame, clock: int | None) -> pl.DataFrame:
         stories=pl.len().cast(pl.Int64),
         reach=pl.sum("sharers"),
         growth=growth,
+        age=(now - pl.min("at")).clip(0),
         young=(now - pl.min("at") < _YOUNG_SECONDS).fill_null(False),
         speeding_up=(growth > earlier) & (growth >= _LEAST_GROWTH),
     )
@@ -93,6 +92,18 @@ def described(session: Session, rows: pl.DataFrame) -> pl.DataFrame:
     content = stories(session, rows["key"]).select("key", "namespace", "id", "headline", "url")
     content = content.join(factchecks.matches(session, rows["key"]).drop("similarity"), on="key", how="left")
     return rows.join(content, on="key", maintain_order="left")
+
+
+def retellings(session: Session, key: str) -> list[str]:
+    """The stories of this one's claim."""
+    claim = claims.of(session, key)
+    return claims.tellings(session, [claim])["story"].to_list() if claim else [key]
+
+
+def names(session: Session, users: pl.Series) -> pl.Series:
+    """In their order."""
+    found = session.read_each("read/names-of", users.unique())
+    return users.to_frame("key").join(found, on="key", how="left", maintain_order="left")["name"]
 
 
 def corrections(session: Session, key: str | None = None) -> pl.DataFrame:
@@ -145,9 +156,21 @@ def resolve(session: Session, what: str, id: str, namespace: str | None = None) 
     if not found:
         raise NotFoundError(f"There is no {what} with the id {id!r}. Check its spelling, or ingest it first.")
     if len(found) > 1:
-        listed = ", ".join(key.partition(":")[0] for key in found)
-        raise InputError(f"The {what} id {id!r} is in several namespaces ({listed}). Add --namespace.")
+        raise _ambiguous(what, found, "--namespace")
     return found[0]
+
+
+def resolve_users(session: Session, ids: Sequence[str], namespace: str | None) -> dict[str, str]:
+    """The keys of those that are known."""
+    found = candidates(session, "user", ids, namespace).with_columns(*key_parts()).sort("key")
+    for own in found.filter(pl.col("id").is_duplicated()).partition_by("id"):
+        raise _ambiguous("user", own["key"].to_list(), "user_namespace")
+    return dict(found.select("id", "key").rows())
+
+
+def _ambiguous(what: str, keys: Sequence[str], option: str) -> InputError:
+    listed = ", ".join(key.partition(":")[0] for key in keys)
+    return InputError(f"The {what} id {bare_id(keys[0])!r} is in several namespaces ({listed}). Add {option}.")
 
 
 def candidates(session: Session, what: str, ids: Sequence[str], namespace: str | None = None) -> pl.DataFrame:

@@ -81,7 +81,7 @@ def dump(session: Session) -> Iterator[tuple[str, pl.DataFrame]]:
         yield "posts", session.read_each("read/posts-in", part["key"])
     yield "tellings", claims.tellings(session)
     yield "matches", factchecks.matches(session, stories["key"]).select(list(TABLES["matches"]))
-    yield "ranks", conform(session.read("read/statuses", words=""), TABLES["ranks"]).drop_nulls("suspicion")
+    yield "ranks", conform(session.read("read/statuses"), TABLES["ranks"]).drop_nulls("suspicion")
     yield "arrivals", session.read("read/arrivals")
     yield "runs", session.read("read/runs")
     yield "scores", conform(session.read("read/scores"), SCORES)

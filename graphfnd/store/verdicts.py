@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from graphfnd.records import DEFAULT_TASK, FLOAT, TEXT, WITHDRAWN
+from graphfnd.records import DEFAULT_TASK, TEXT, WITHDRAWN
 from graphfnd.store import nodes
 from graphfnd.store.base import Session
 
@@ -31,18 +31,21 @@ def standing(verdicts: pl.DataFrame, task: str = DEFAULT_TASK, as_of: float = ma
     agreed = pl.when(pl.col("label").n_unique() == 1).then(pl.col("label").first())
     since = pl.col("added_at").fill_null(0).min().alias("since")
     from_sets = verdicts.filter(pl.col("by").is_null()).group_by("story").agg(agreed, pl.first("by"), since)
-
-    live: dict[str, list[tuple[str, str, float]]] = {}
-    by_people = verdicts.filter(pl.col("by").is_not_null()).sort("at", "key")
-    for story, label, person, at in by_people.select("story", "label", "by", "at").iter_rows():
-        history = live.setdefault(story, [])
-        if label != WITHDRAWN:
-            history.append((label, person, at))
-        elif own := [place for place, (_, author, _) in enumerate(history) if author == person]:
-            del history[own[-1]]
-    latest = [(story, *kept[-1]) for story, kept in live.items() if kept]
-    from_people = pl.DataFrame(latest, {"story": TEXT, "label": TEXT, "by": TEXT, "since": FLOAT}, orient="row")
+    from_people = in_force(verdicts).unique("story", keep="last").select("story", "label", "by", since="at")
     return pl.concat([from_people, from_sets.join(from_people, on="story", how="anti")])
+
+
+def in_force(verdicts: pl.DataFrame) -> pl.DataFrame:
+    """Of one task's verdicts, those that people gave and have not taken back, oldest first."""
+    by_people = verdicts.filter(pl.col("by").is_not_null()).sort("at", "key")
+    kept: dict[tuple[str, str], list[int]] = {}
+    for place, (story, person, label) in enumerate(by_people.select("story", "by", "label").iter_rows()):
+        own = kept.setdefault((story, person), [])
+        if label == WITHDRAWN:
+            del own[-1:]
+        else:
+            own.append(place)
+    return by_people[pl.Series([place for own in kept.values() for place in own], dtype=pl.UInt32).sort()]
 
 
 def apply(session: Session, verdicts: pl.DataFrame, dropped: Sequence[str] = ()) -> None:

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from graphfnd.workflows import (
+        admitting,
         asking,
         claiming,
         erasing,
+        explaining,
         keeping,
         labelling,
         leftovers,
@@ -23,12 +25,15 @@ if TYPE_CHECKING:
         scoring,
         selecting,
         training,
+        triaging,
     )
 
 __all__ = [
+    "admitting",
     "asking",
     "claiming",
     "erasing",
+    "explaining",
     "keeping",
     "labelling",
     "leftovers",
@@ -40,6 +45,7 @@ __all__ = [
     "scoring",
     "selecting",
     "training",
+    "triaging",
 ]
 
 

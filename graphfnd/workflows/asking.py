@@ -1,6 +1,7 @@
 """Questions about the whole project: its totals, its history, and Cypher."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -9,6 +10,7 @@ from graphfnd.analysis import named
 from graphfnd.errors import InputError
 from graphfnd.records import FAKE, REAL
 from graphfnd.results import Stats
+from graphfnd.settings import REJECTED
 from graphfnd.store import questions, runs
 from graphfnd.workspace import Workspace
 
@@ -43,6 +45,15 @@ def history(space: Workspace, name: str | None, everything: bool) -> pl.DataFram
         source=pl.col("source").list.join(", ").replace("", None),
         error=pl.col("errors").list.join(" ").replace("", None),
     )
+
+
+def rejections(space: Workspace, run: str) -> pl.DataFrame:
+    """Each `reason` for which an ingest rejected rows, with their `count` and the first one's `place`."""
+    if not (file := space.folder / REJECTED / f"{Path(run).name}.csv").is_file():
+        return pl.DataFrame()
+    rows = pl.read_csv(file, infer_schema=False, glob=False)
+    reasons = rows.group_by("reason", maintain_order=True).agg(pl.first("place"), count=pl.len())
+    return reasons.sort("count", descending=True, maintain_order=True)
 
 
 def query(

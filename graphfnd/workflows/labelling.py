@@ -4,6 +4,7 @@ import getpass
 import time
 import uuid
 from pathlib import Path
+from typing import TypeAlias
 
 from graphfnd.errors import InputError, require_known
 from graphfnd.ingest.verdict_file import Judgement, judgement, read_verdicts
@@ -11,19 +12,29 @@ from graphfnd.records import TASKS, VERDICTS, WITHDRAWN, bare_id, frame
 from graphfnd.store import questions, verdicts
 from graphfnd.workspace import Workspace
 
+Remarks: TypeAlias = tuple[str | None, str | None, str | None]  # the rating, the note and the published check's address
+
+NO_REMARKS: Remarks = (None, None, None)
+
+
+def person(name: str) -> str:
+    """A name as it is recorded."""
+    if not (name := " ".join(name.split())) or not name.replace("\u200c", "").isprintable():
+        raise InputError("A name may not be blank, or hold invisible characters. Give the person's.")
+    return name
+
 
 def label(
     space: Workspace,
     story: str,
     word: str | None,
-    remarks: tuple[str | None, str | None, str | None],
+    remarks: Remarks,
     by: str | None,
     namespace: str | None,
     task: str | None,
     encoding: str,
 ) -> dict[str, int]:
-    """`remarks` are the rating, the note and the address of the published check."""
-    by, ratings = by or getpass.getuser(), space.settings.ratings
+    by, ratings = person(by or getpass.getuser()), space.settings.ratings
     with space.viewing() as (session, viewpoint):
         require_known("task", task := task or viewpoint.task, TASKS)
         if word is None and not any(remarks):

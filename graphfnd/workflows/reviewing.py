@@ -1,4 +1,4 @@
-"""What a reviewer looks at: the ranked list, one story, one account, and drawings."""
+"""What a reviewer looks at: one story, one account, and drawings."""
 
 from pathlib import Path
 from typing import cast
@@ -6,50 +6,16 @@ from typing import cast
 import polars as pl
 
 from graphfnd.analysis import pictures
-from graphfnd.errors import require_known
 from graphfnd.files import write_text
 from graphfnd.graph import Graph
 from graphfnd.place import IMAGES
-from graphfnd.records import FAKE, REAL, UNSURE, by_claim, key_parts, moment, sorted_by
-from graphfnd.results import Account, Story, Triage
+from graphfnd.records import FAKE, REAL, key_parts
+from graphfnd.results import Account, Story
 from graphfnd.store import questions, verdicts
 from graphfnd.workflows.asking import query
 from graphfnd.workspace import Workspace
 
-STATUSES = ("unchecked", "repeats", FAKE, REAL, UNSURE, "all")
-
 _REPLIES_SHOWN = 50
-_HISTORY_SHOWN = 100
-
-
-def triage(
-    space: Workspace,
-    search: str,
-    domain: str | None,
-    status: str,
-    since: str | None,
-    until: str | None,
-    order: str,
-    page: slice,
-) -> Triage:
-    require_known("status", status, STATUSES)
-    wanted = {"all": pl.lit(True), "unchecked": questions.IS_WAITING, "repeats": questions.IS_REPEAT}
-    with space.viewing() as (session, viewpoint):
-        found = questions.statuses(session, viewpoint, words=search.strip().lower()).filter(
-            wanted.get(status, pl.col("label") == status),
-            not domain or pl.col("domain") == domain,
-            not since or pl.col("at") >= moment(since),
-            not until or pl.col("at") < moment(until),
-        )
-        due = found.filter("unchecked", questions.IS_DUE if viewpoint.model else pl.col("reason").is_null()).height
-        found = sorted_by(by_claim(found) if status in ("unchecked", "repeats") else found, order)
-        return Triage(
-            total=found.height,
-            stories=questions.described(session, found[page]).drop("key").rename({"run": "scored_by"}).to_dicts(),
-            due=due,
-            domains=questions.domains(session),
-            model=viewpoint.model,
-        )
 
 
 def story(space: Workspace, id: str, namespace: str | None, drawings: bool) -> Story:
@@ -79,13 +45,14 @@ def picture(space: Workspace, id: str, namespace: str | None = None) -> tuple[by
     return (space.place.read(file), Path(name).suffix[1:]) if name and space.place.has(file) else None
 
 
-def account(space: Workspace, id: str, namespace: str | None) -> Account:
+def account(space: Workspace, id: str, namespace: str | None, page: slice) -> Account:
     with space.viewing() as (session, viewpoint):
         profile, history = questions.account(session, questions.resolve(session, "user", id, namespace), viewpoint.task)
     tallies = {label: (pl.col("label") == label).sum() for label in (FAKE, REAL)}
     record = history.unique("story").group_by("domain").agg(stories=pl.len(), **tallies).sort("domain")
-    latest = history.head(_HISTORY_SHOWN).with_columns(*key_parts("story")).drop("story")
-    return cast(Account, profile.row(0, named=True) | {"domains": record.to_dicts(), "history": latest.to_dicts()})
+    latest = history[page].with_columns(*key_parts("story")).drop("story")
+    found = {"domains": record.to_dicts(), "history": latest.to_dicts(), "engagements": history.height}
+    return cast(Account, profile.row(0, named=True) | found)
 
 
 def draw(space: Workspace, id: str | None, path: Path | None, namespace: str | None) -> str:

@@ -9,9 +9,20 @@ from scipy.special import expit
 
 from graphfnd.detect.models import SavedModel
 from graphfnd.detect.scoring import cautions, score_table
-from graphfnd.errors import require_known
+from graphfnd.errors import InputError, require_known
 from graphfnd.graph import Graph
-from graphfnd.records import CONTEXT, ENGAGEMENTS, ORDERS, STORIES, Viewpoint, frame, headline, moment, sorted_by
+from graphfnd.records import (
+    CONTEXT,
+    ENGAGEMENTS,
+    ORDERS,
+    OWN_NAMESPACE,
+    STORIES,
+    Viewpoint,
+    frame,
+    headline,
+    moment,
+    sorted_by,
+)
 from graphfnd.results import Evidence, Explanation, Listed
 from graphfnd.store import factchecks, graphs, questions, runs
 from graphfnd.workflows import claiming, matching, ranking
@@ -78,15 +89,27 @@ def explain(space: Workspace, id: str, namespace: str | None, model_name: str | 
 
 
 def explain_posted(
-    space: Workspace, story: Mapping[str, str | None], engagements: Sequence[Mapping[str, Any]], user_namespace: str
+    space: Workspace,
+    story: Mapping[str, str | None],
+    engagements: Sequence[Mapping[str, Any]],
+    user_namespace: str | None,
 ) -> Explanation:
     key = ":posted"  # No stored story has an empty namespace.
-    rows = ({"kind": "post", **row, "user": f"{user_namespace}:{row['user_id']}", "story": key} for row in engagements)
+    if not (engagements or any((story[part] or "").strip() for part in ("title", "text"))):
+        raise InputError("There is nothing to score. Give a text, a title or engagements.")
+    ids = [str(row["user_id"]) for row in engagements]
     with space.store.reading() as session:
+        known = questions.resolve_users(session, ids, user_namespace)
+        users = [known.get(id, f"{user_namespace or OWN_NAMESPACE}:{id}") for id in ids]
+        rows = (
+            {"kind": "post", **row, "user": user, "story": key} for row, user in zip(engagements, users, strict=True)
+        )
         graph = graphs.surroundings(session, frame(STORIES, [{"key": key, **story}]), frame(ENGAGEMENTS, rows))
         has_checks = factchecks.edition(session) is not None
     model = None if has_checks and not space.models.current() else space.models.get()
-    return _explained(space, graph.as_of(time.time()), key, model)
+    explained = _explained(space, graph.as_of(time.time()), key, model)
+    explained["unknown_users"] = [id for id in dict.fromkeys(ids) if id not in known]
+    return explained
 
 
 def _unchecked(space: Workspace, model: SavedModel | None, wanted: pl.Expr) -> tuple[pl.DataFrame, float]:

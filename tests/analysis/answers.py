@@ -90,7 +90,10 @@ def _spreaders(pairs):
 
 def _bridges(pairs, domain, other):
     here, there = (
-        pairs[pairs.domain == name].groupby("user").fake.agg(stories="size", fake="sum") for name in (domain, other)
+        pairs[pairs.domain == name]
+        .groupby("user")
+        .agg(stories=("fake", "size"), fake=("fake", "sum"), real=("real", "sum"))
+        for name in (domain, other)
     )
     return here.join(there.add_prefix("other_"), how="inner").reset_index()
 
