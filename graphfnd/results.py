@@ -235,4 +235,4 @@ class Explanation(Headed, Evidence):
     claim: str | None
     checked_as: str | None
     factcheck: Match | None
-    unknown_users: NotRequired[list[str]]  # of a story that is not stored
+    unknown_users: list[str]  # the sharers, of a story that is not stored, that the graph does not have

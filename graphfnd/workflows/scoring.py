@@ -140,5 +140,6 @@ def _explained(space: Workspace, graph: Graph, key: str, model: SavedModel | Non
         "claim": None,
         "checked_as": None,
         "factcheck": matching.sure_match(space, graph.texts[rows[0]]),
+        "unknown_users": [],
         **evidence,
     }

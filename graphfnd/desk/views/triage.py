@@ -28,8 +28,8 @@ def triage(
 ) -> Response:
     chosen = filters.model_dump(exclude={"format"})
     if filters.format == "csv":
-        found = project.triage(**chosen | {"limit": 2**31, "offset": 0, "after": None, "before": None})
-        return download(pl.DataFrame(found["stories"], infer_schema_length=None), "stories")
+        chosen.update(limit=2**31, offset=0, after=None, before=None)
+        return download(pl.DataFrame(project.triage(**chosen)["stories"], infer_schema_length=None), "stories")
     found = project.triage(**chosen)
     if not found["total"] and not project.stats()["news"]:
         return page(request, "empty", layouts=dropping.LAYOUTS, report=None, problem=None)
