@@ -14,7 +14,7 @@ from tests.helpers import load_sample
 @pytest.fixture(scope="module")
 def cluster():
     with ray_cluster.running() as cluster:
-        cluster.add_node(**ray_cluster.NODE)
+        cluster.add_node(**ray_cluster.NODE, num_gpus=2)  # Ray takes its word for it.
         yield cluster
 
 
@@ -43,5 +43,11 @@ def test_a_killed_worker_loses_nothing(cluster, tmp_path):
         time.sleep(0.3)
         return number, ray.get_runtime_context().get_node_id()
 
-    numbers, nodes = zip(*spread(work, range(12), tmp_path / "killed", address=cluster.address), strict=True)
+    results = spread(work, range(12), tmp_path / "killed", address=cluster.address, device="cpu")
+    numbers, nodes = zip(*results, strict=True)
     assert numbers == tuple(range(12)) and len(set(nodes)) == 2 and (tmp_path / "killed").exists()
+
+
+def test_a_task_sees_only_the_gpu_that_it_was_given(cluster):
+    seen = spread(lambda _: os.environ.get("CUDA_VISIBLE_DEVICES"), range(2), address=cluster.address)
+    assert set(seen) <= {"0", "1"}
