@@ -30,7 +30,7 @@ def images(data, scratch):
     paths, network = sorted((data / "pheme-images/images").iterdir())[:192], resnet.pretrained()
     prepare = transforms.Compose(
         [
-            transforms.Resize(224),
+            transforms.Resize(235, transforms.InterpolationMode.BICUBIC),
             transforms.CenterCrop(224),
             transforms.ToTensor(),
             transforms.Normalize(resnet.MEAN, resnet.DEVIATION),

@@ -1,6 +1,7 @@
 """Models from the Hugging Face hub. What is in its cache is used without asking the hub."""
 
 import re
+import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from fnmatch import filter as matching
@@ -90,9 +91,11 @@ def _download(name: str, revision: str | None) -> Path:
 
 @contextmanager
 def _asking(name: str) -> Iterator[None]:
-    from huggingface_hub.utils import logging
+    from huggingface_hub.utils import disable_progress_bars, logging
 
     logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        disable_progress_bars()
     try:
         yield
     except ModelError:

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from tests.helpers import assert_refused, contents, engagements, load, stories, write
+from tests.helpers import assert_refused, configure, contents, engagements, load, stories, write
 from tests.jobs.projects import JOB, LURID, trained
 
 DROPPED = {
@@ -33,24 +33,28 @@ def test_the_inbox_does_and_reports_what_ingest_does(either, new_project, cli, t
     assert project.run_job("daily").ingest is None
 
 
-@pytest.mark.parametrize("stem", ["x" * 234, "x" * 250, "两" * 83, os.fsdecode(b"caf\xe9")], ids=len)
-def test_no_name_holds_up_the_inbox(project, stem):
-    project, _ = trained(project)
-    inbox = project.folder / "inbox"
-    write(inbox / f"{stem}.csv", "id,text\ngood,Words\n,No id\n")
-    write(inbox / f"{stem}b.csv", "what,is\nthis,file\n")
-    write(inbox / "z.csv", "news_id,user_id\ngood,later\n")
-    assert project.run_job("daily").counts["files"] == 2
-    assert "good" in stories(project) and any(row["user"] == "own:later" for row in engagements(project))
+def test_no_name_holds_up_the_inbox(project):
+    project, _ = trained(project, experts="wording")
+    inbox, stems = project.folder / "inbox", ["x" * 234, "x" * 250, "两" * 83, os.fsdecode(b"caf\xe9")]
+    for number, stem in enumerate(stems):
+        write(inbox / f"{stem}.csv", f"id,text\ngood-{number},Words\n,No id\n")
+        write(inbox / f"{stem}b.csv", "what,is\nthis,file\n")
+    write(inbox / "z.csv", "news_id,user_id\ngood-0,later\n")
+    assert project.run_job("daily").counts["files"] == 5
+    assert {f"good-{number}" for number in range(4)} <= set(stories(project))
+    assert any(row["user"] == "own:later" for row in engagements(project))
     assert sorted(path.name for path in inbox.iterdir()) == ["done", "failed"]
-    assert len(list(inbox.glob("failed/*"))) == 2 and "set aside" in project.job_history().error[0]
+    assert len(list(inbox.glob("failed/*"))) == 8 and "set aside" in project.job_history().error[0]
 
 
-@pytest.mark.parametrize("setting", ["timezone = 'Mars'", "namespace = 'a:b'", "columns = { body = 'x' }"])
-def test_a_wrong_setting_is_not_blamed_on_the_files(project, cli, setting):
-    project, _ = trained(project, f"{JOB}{setting}\n")
+@pytest.mark.parametrize(
+    ("setting", "named"),
+    [("timezone = 'Mars'", "Mars"), ("namespace = 'a:b'", "a:b"), ("columns = { body = 'x' }", "body")],
+)
+def test_a_wrong_setting_is_not_blamed_on_the_files(project, cli, setting, named):
+    project = configure(project, f"{JOB}{setting}\n")
     dropped = write(project.folder / "inbox/a.csv", "id,text\n1,Words\n")
-    assert_refused(cli(project, "job", "run", "daily"))
+    assert_refused(cli(project, "job", "run", "daily"), named)
     assert dropped.exists() and project.job_history().status.tolist() == ["failed"]
 
 

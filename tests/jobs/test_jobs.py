@@ -50,7 +50,7 @@ def test_a_job_ingests_scores_only_what_changed_and_reports(either, cli):
 
 
 def test_a_file_still_being_written_waits(project):
-    project, _ = trained(project, JOB.replace("= 0", "= 60"))
+    project, _ = trained(project, JOB.replace("= 0", "= 60"), experts="wording")
     fresh, partial = (
         write(project.folder / f"inbox/{name}", "id,text\nheld,Words") for name in ("a.csv", "b.csv.part")
     )
@@ -101,7 +101,7 @@ def test_a_retrained_model_becomes_current_only_if_no_worse(project, is_better):
 
 
 def test_runs_never_overlap_and_a_killed_holder_lets_go(either, cli):
-    project, _ = trained(either)
+    project, _ = trained(either, experts="wording")
     hold = """
 import sys, time, graphfnd.jobs.running as running
 running.inbox.empty = lambda *_: print("holding", flush=True) or time.sleep(600)
@@ -135,7 +135,7 @@ def test_failures_are_recorded_and_settings_are_checked(either, cli):
 
 def test_the_scheduler_catches_up_once_and_stops_on_sigterm(project):
     far_off = (datetime.now(UTC).hour + 12) % 24
-    project, _ = trained(project, JOB + f"cron = '0 {far_off} * * *'\n")
+    project, _ = trained(project, JOB + f"cron = '0 {far_off} * * *'\n", experts="wording")
     with days_ago(5), workspace_of(project).store.writing() as session:
         Run("job", "daily", started_at=time.time()).end(session)
     command = [sys.executable, "-m", "graphfnd", "--project", project.folder, "schedule"]
