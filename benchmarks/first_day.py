@@ -23,12 +23,13 @@ def ranking(data, scratch):
         truth = _truth(data, scratch, name)
         listed = _listed(_unlabelled(data, scratch / f"{name}-day-one", name, truth), truth)
         for (domain,), own in listed.group_by("domain", maintain_order=True):
-            print(f"{name} {domain}: AUC {_auc(own):.1f} with no labels", flush=True)
+            shared = own.filter(pl.col("sharers") > 0)
+            print(f"{name} {domain}: AUC {_auc(own):.1f}; {_auc(shared):.1f} on those with sharers", flush=True)
 
 
 def curve(data, scratch, counts=(0, 5, 10, 20, 30, 50, 100, 200), seeds=3):
-    """PolitiFact alone. Half of it is listed, and labels come from the other half in a random order."""
-    for name in ("fakenewsnet", "fakenewsnet-2017"):
+    """PolitiFact. Half of it is listed, and labels come from the other half in a random order."""
+    for name in ("fakenewsnet-2017", "fakenewsnet"):
         truth, found = _truth(data, scratch, name), {}
         for seed in range(seeds):
             own = truth.filter(domain="politifact").sort("id").sample(fraction=1, shuffle=True, seed=seed)
@@ -101,7 +102,12 @@ def _unlabelled(data, folder, name, truth):
 
 
 def _listed(project, truth, domain=None):
-    return pl.from_pandas(project.detect(domain)[["id"]]).with_row_index("place").join(truth, on="id").sort("domain")
+    return (
+        pl.from_pandas(project.detect(domain)[["id", "sharers"]])
+        .with_row_index("place")
+        .join(truth, on="id")
+        .sort("domain")
+    )
 
 
 def _auc(listed):

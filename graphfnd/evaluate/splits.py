@@ -5,19 +5,14 @@ import polars as pl
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from graphfnd.encode.likeness import letters
 from graphfnd.graph import Array, Graph
-
-_COMPARED_CHARACTERS = 2000
 
 
 def copy_groups(graph: Graph, by_picture: bool = True) -> Array:
     """A number for each story, shared by those with the same picture or, links and punctuation aside, text."""
-
-    def letters(column: str) -> pl.Expr:
-        bare = pl.col(column).str.slice(0, _COMPARED_CHARACTERS).str.to_lowercase()
-        return bare.str.replace_all(r"^rt @\w+|https?://[!-~]+|[\W_]+", "").replace("", None)
-
-    traits = graph.stories.select(wording=pl.coalesce(letters("text"), letters("title")), picture="image")
+    wording = pl.coalesce(letters(pl.col("text")), letters(pl.col("title")))
+    traits = graph.stories.select(wording=wording, picture="image")
     rows = traits.with_row_index("row")
     links = pl.concat(
         rows.drop_nulls(trait).select("row", first=pl.col("row").min().over(trait))

@@ -9,10 +9,11 @@ import polars as pl
 from scipy import sparse
 
 from graphfnd.detect.fusion import ridge
-from graphfnd.detect.fusion.expert import Column, Columns, Expert, centre_of, centred, lead_vectors
+from graphfnd.detect.fusion.expert import Column, Columns, Expert, lead_vectors
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.detect.fusion.ridge import Blocks
 from graphfnd.encode.encoders import Encoders
+from graphfnd.encode.likeness import centre_of, centred
 from graphfnd.encode.ngrams import character_counts, word_counts
 from graphfnd.encode.tfidf import Tfidf
 from graphfnd.graph import Array, Graph

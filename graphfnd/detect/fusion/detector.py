@@ -14,13 +14,14 @@ from graphfnd.detect.base import Detector, Goal, State, Validation, require_both
 from graphfnd.detect.fusion import sharing, trees
 from graphfnd.detect.fusion.combiner import Lessons
 from graphfnd.detect.fusion.evidence import evidence
-from graphfnd.detect.fusion.expert import Column, Columns, Expert, centre_of, centred, lead_vectors
+from graphfnd.detect.fusion.expert import Column, Columns, Expert, lead_vectors
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.detect.fusion.reckoning import BASE_RATE, Reckoning
 from graphfnd.detect.fusion.registry import EXPERTS, FusionSettings, prior_of
 from graphfnd.detect.fusion.sharing import Own
 from graphfnd.detect.fusion.stages import SPANS, stages
 from graphfnd.encode.encoders import Encoders
+from graphfnd.encode.likeness import centre_of, centred
 from graphfnd.errors import ModelError
 from graphfnd.evaluate.presence import Lopsided, lopsided, without
 from graphfnd.graph import Array, Graph

@@ -4,16 +4,13 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, TypeAlias
 
-import numpy as np
-
 from graphfnd.detect.base import State
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.detect.fusion.tuning import Tuning
 from graphfnd.encode.encoders import Encoders
+from graphfnd.encode.likeness import LEAD_TOKENS
 from graphfnd.encode.pretrained import TextModel
 from graphfnd.graph import Array, Graph
-
-_LEAD_TOKENS = 64
 
 
 class Column(NamedTuple):
@@ -50,18 +47,5 @@ class Expert(ABC):
 
 def lead_vectors(graph: Graph, rows: Array, settings: Tuning, encoders: Encoders) -> Array:
     """One vector for the title and lead of each story; zeros where it has no text."""
-    vectors = encoders.texts([graph.texts[row] for row in rows], TextModel(settings.encoder, _LEAD_TOKENS))
+    vectors = encoders.texts([graph.texts[row] for row in rows], TextModel(settings.encoder, LEAD_TOKENS))
     return vectors * graph.has_text[rows, None]
-
-
-def centre_of(vectors: Array) -> Array:
-    present = vectors.any(1)
-    return unit(vectors[present]).mean(0) if present.any() else np.zeros(vectors.shape[1], np.float32)
-
-
-def centred(vectors: Array, centre: Array) -> Array:
-    return unit((unit(vectors) - centre) * vectors.any(1, keepdims=True))
-
-
-def unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)

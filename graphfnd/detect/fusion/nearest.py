@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from graphfnd.detect.fusion.expert import Column, Columns, Expert, centre_of, centred, lead_vectors
+from graphfnd.detect.fusion.expert import Column, Columns, Expert, lead_vectors
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.encode.encoders import Encoders
+from graphfnd.encode.likeness import centre_of, centred
 from graphfnd.graph import Array, Graph
 
 # Every story is compared with every kept one, so their number is bounded.

@@ -9,6 +9,7 @@ from graphfnd.detect.fusion.expert import Column, Expert
 from graphfnd.detect.fusion.guest import Guest
 from graphfnd.detect.fusion.nearest import Nearest
 from graphfnd.detect.fusion.sharers import Sharers
+from graphfnd.detect.fusion.sources import Sources
 from graphfnd.detect.fusion.tuning import Tuning
 from graphfnd.errors import require_known
 
@@ -30,6 +31,7 @@ EXPERTS = {
     "replies": Entry(Replies, needs_sharers=True),
     "sharers": Entry(Sharers, {"sharers.fitted": 3.0}, needs_sharers=True),
     "cascade": Entry(Cascade, needs_sharers=True),
+    "sources": Entry(Sources, {"sources": 3.0}, by_domain=False),
     "mmht": Entry(Guest, by_default=False, by_domain=False),
     "adose": Entry(Guest, by_default=False, by_domain=False),
 }
