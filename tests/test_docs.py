@@ -40,6 +40,9 @@ def workplace(tmp_path_factory, encoder):
     write(folder / "pictures.csv", f"tweet_id,image\n20,{picture(folder / 'a.jpg').name}\n")
     write(folder / "tweets.jsonl", exports.x_v2())
     write(folder / "shares.csv", "Who,Link\n7,https://news.example/a\n")
+    write(folder / "ratings.csv", "host,quality\nnews.example,0.2\n")
+    write(folder / "checks.csv", "claim,rating\nThe dam has burst,False\n")
+    write(folder / "day-one/graphfnd.toml", f"encoder = '{encoder}'\n")
     layouts.jin(folder / "weibo-jin")
     layouts.jin_topics(folder / "weibo-topics")
     return folder
