@@ -41,7 +41,7 @@ def _visit(client, ids, accounts, when, goes_on):
             "triage": client.build_request("GET", "/", params={"status": "all", "offset": 20 * rounds}),
             "search": client.build_request("GET", "/", params={"status": "all", "search": "wedding"}),
             "story": client.build_request("GET", "/story", params={"id": id}),
-            "verdict": client.build_request("POST", "/api/verdicts", json={"id": id, "label": "unsure"}),
+            "verdict": client.build_request("POST", "/api/verdicts", json={"id": id, "label": "unsure", "by": "a"}),
             "runs": client.build_request("GET", "/runs"),
             "users": client.build_request("GET", "/users"),
             "account": client.build_request("GET", "/user", params={"id": user, "namespace": namespace}),

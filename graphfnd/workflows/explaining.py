@@ -18,6 +18,7 @@ MEANINGS = {
     "replies": ("the replies", "The words that people answered it with"),
     "sharers": ("who shared it", "What those accounts had shared before"),
     "cascade": ("how it spread", "How fast and far it went, and through what kinds of account"),
+    "sources": ("its source", "The ratings of its site, and of the sites that its sharers link to"),
     "base rate": ("the starting point", "How often stories like this were fake, before any evidence"),
     **dict.fromkeys(("mmht", "adose", "network"), ("the neural network", "Its judgement has no parts to show")),
 }

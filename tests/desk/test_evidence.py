@@ -7,6 +7,7 @@ import pytest
 
 from graphfnd.detect.fusion.expert import Column
 from graphfnd.detect.fusion.movers import Movers
+from graphfnd.detect.fusion.registry import EXPERTS
 from graphfnd.project import workspace_of
 from graphfnd.workflows import explaining
 from tests.desk.desks import client_for, words
@@ -36,6 +37,10 @@ def test_words_and_replies_add_up_to_the_models_own_terms(trained, monkeypatch, 
     assert sum(part["log_odds"] for part in movers.words()) == pytest.approx(wording, abs=1e-4) != 0
     assert sum(part["log_odds"] for part in movers.replies()) == pytest.approx(terms[Column("replies")], abs=1e-4) != 0
     assert all(part["words"] in " ".join(graph.texts[rows[0]].lower().split()) for part in movers.words())
+
+
+def test_every_expert_has_plain_words():
+    assert set(EXPERTS) < set(explaining.MEANINGS)
 
 
 def test_cited_stories_carry_todays_labels(trained):

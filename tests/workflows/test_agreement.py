@@ -27,7 +27,7 @@ def stale(project):
 
 
 def desk(project):
-    return TestClient(create_app(project), base_url="http://localhost")
+    return TestClient(create_app(project), base_url="http://localhost", cookies={"graphfnd_name": "ann"})
 
 
 def test_unchecked_means_the_same_everywhere(either):
