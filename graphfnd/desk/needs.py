@@ -30,4 +30,4 @@ def _reviewer(request: Request) -> str:
 TheProject = Annotated[Project, Depends(_project)]
 TheWorkspace = Annotated[Workspace, Depends(_workspace)]
 Reviewer = Annotated[str, Depends(_reviewer)]
-Field = Annotated[str, Form(max_length=10_000)]
+Field = Annotated[str, Form(max_length=40_000)]

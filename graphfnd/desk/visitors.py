@@ -50,15 +50,15 @@ class Visitors:
             raise InputError(f"{name} has a token of their own. Use that, or give another name.")
         return name
 
-    def sign_in(self, token: str) -> tuple[str, str | None]:
-        """A new session, and the token's owner."""
+    def sign_in(self, token: str) -> tuple[str, Visitor]:
+        """A new session, and whose it is."""
         if (digest := admitting.digest(token)) not in (owners := self._owners()):
             raise InputError("That is not a token of this desk. Ask whoever runs it for one.")
         for session, (_, until) in list(self._sessions.items()):
             if until < time.time():
                 self.sign_out(session)
         self._sessions[session := secrets.token_urlsafe(32)] = digest, time.time() + SESSION_SECONDS
-        return session, owners[digest]
+        return session, Visitor(owners[digest], has_own_token=owners[digest] is not None)
 
     def sign_out(self, session: str) -> None:
         self._sessions.pop(session, None)

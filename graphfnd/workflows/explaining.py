@@ -25,6 +25,8 @@ MEANINGS = {
 
 _LEAST_POINTS = 3  # to be worth naming as a reason
 _REASONS = 2
+_REASONS_KEPT = 50_000
+_reasons: dict[tuple[str | None, str], str] = {}  # by the run that gave the score, and the story
 
 
 def meaning(expert: str) -> tuple[str, str]:
@@ -39,6 +41,7 @@ def points_per_log_odds(experts: Sequence[Share]) -> float:
 
 def reason(experts: Sequence[Share]) -> str:
     rate, said = points_per_log_odds(experts), []
+    experts = [part for part in experts if part["expert"] != "base rate"]  # It says nothing of this story.
     for sign, side in ((1, "fake"), (-1, "real")):
         names = [meaning(part["expert"])[0] for part in experts if sign * rate * part["log_odds"] >= _LEAST_POINTS]
         said += [f"Towards {side}: {', '.join(names[:_REASONS])}."] if names else []
@@ -51,9 +54,8 @@ def with_todays_labels(space: Workspace, explained: Explanation) -> Explanation:
     cited += [explained["nearest"]] if explained["nearest"] else []
     keys = [f"{story['namespace']}:{story['id']}" for story in cited]
     if keys:
-        task = space.models.get(explained["model"]).viewpoint.task
-        with space.store.reading() as session:
-            today = dict(verdicts.labels(session, task, list(set(keys))).select("story", "label").rows())
+        with space.viewing() as (session, viewpoint):
+            today = dict(verdicts.labels(session, viewpoint.task, list(set(keys))).select("story", "label").rows())
         for key, story in zip(keys, cited, strict=True):
             if today.get(key) != story["label"]:
                 story["learned"], story["label"] = story["label"], today.get(key)
@@ -63,14 +65,18 @@ def with_todays_labels(space: Workspace, explained: Explanation) -> Explanation:
 def add_reasons(space: Workspace, stories: Sequence[ListedStory]) -> None:
     """To those whose score is fresh. A model that cannot be loaded leaves the list as it is."""
     fresh = {
-        f"{row['namespace']}:{row['id']}": row for row in stories if row["p_fake"] is not None and not row["stale"]
+        (row["scored_by"], f"{row['namespace']}:{row['id']}"): row
+        for row in stories
+        if row["p_fake"] is not None and not row["stale"]
     }
-    if not fresh:
-        return
-    from graphfnd.detect.fusion.summaries import shares_of_each  # A list with no scores need not wait for this.
+    if len(_reasons) > _REASONS_KEPT:
+        _reasons.clear()
+    if new := [score for score in fresh if score not in _reasons]:
+        from graphfnd.detect.fusion.summaries import shares_of_each  # A list with no scores need not wait for this.
 
-    with suppress(GraphfndError):
-        graph = space.graph_around(list(fresh))
-        shares = shares_of_each(space.models.get().detector, graph, graph.rows_of(list(fresh)), space.encoders)
-        for story, experts in zip(fresh.values(), shares, strict=False):
-            story["reason"] = reason(experts)
+        with suppress(GraphfndError):
+            graph = space.graph_around(keys := [key for _, key in new])
+            shares = shares_of_each(space.models.get().detector, graph, graph.rows_of(keys), space.encoders)
+            _reasons.update(zip(new, map(reason, shares), strict=False))
+    for score, row in fresh.items():
+        row["reason"] = _reasons.get(score)

@@ -61,7 +61,7 @@ def triage(
         is_unscored = questions.IS_WAITING & pl.col("p_fake" if viewpoint.model else "reason").is_null()
         wanted = {"unchecked": questions.IS_WAITING, "unscored": is_unscored, "repeats": questions.IS_REPEAT}
         found = everything.filter(
-            status == "all" or wanted.get(status, pl.col("label") == status),
+            pl.lit(True) if status == "all" else wanted.get(status, pl.col("label") == status),
             not domain or pl.col("domain") == domain,
             not since or pl.col("at") >= moment(since),
             not until or pl.col("at") < moment(until),

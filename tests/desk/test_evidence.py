@@ -56,4 +56,4 @@ def test_a_damaged_model_is_called_so(trained):
     client = client_for(trained)
     page = words(client.get("/story?id=sample-1"))
     assert "cannot be scored" in page and "damaged" in page and "no model" not in page
-    assert client.get("/").status_code == 200
+    assert client.get("/?sort=reach").status_code == 200

@@ -27,12 +27,13 @@ def login(
     name: Annotated[str, Form(max_length=80)] = "",
     next: str = "/",
 ) -> Response:
-    visitors, cookies, owner = request.app.state.visitors, {}, None
+    visitors, cookies = request.app.state.visitors, {}
     try:
-        if visitor(request) is None:
-            cookies[SESSION_COOKIE], owner = visitors.sign_in(token.strip())
-        # With the shared token one may look around, and give a name later.
-        cookies[NAME_COOKIE] = "" if owner or (cookies and not name) else quote(visitors.claimed(name))
+        if (asking := visitor(request)) is None:
+            session, asking = visitors.sign_in(token.strip())
+            cookies = {SESSION_COOKIE: session, NAME_COOKIE: ""}
+        if name and not asking.has_own_token:  # Without one, they may look around.
+            cookies[NAME_COOKIE] = quote(visitors.claimed(name))
     except InputError as error:
         return sign_in_page(request, next, fields, str(error))
     response = RedirectResponse(local(next), 307 if fields else 303)  # 307 sends the waiting form again.
