@@ -32,7 +32,7 @@ from graphfnd.workflows.teaching import Queue
 TOKEN_VARIABLE = "GRAPHFND_TOKEN"
 
 _LEAST_TOKEN_CHARACTERS = 16
-_STATUSES = ((NotFoundError, 404), (InputError, 400), (ModelError, 409), (GraphfndError, 503))
+_STATUSES = ((NotFoundError, 404), (InputError, 400), (ModelError, 409), (GraphfndError, 503), (OSError, 503))
 
 
 def create_app(project: Project, names: Collection[str] = (), token: str | None = None) -> FastAPI:
@@ -45,7 +45,7 @@ def create_app(project: Project, names: Collection[str] = (), token: str | None 
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=pages.TEMPLATES / "static"))
     app.add_middleware(Gate, names=names, visitors=app.state.visitors)
-    for kind in (GraphfndError, HTTPException, RequestValidationError):
+    for kind in (GraphfndError, OSError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain_failure)
     app.add_exception_handler(NamelessError, _ask_for_name)
     describing.complete(app)

@@ -16,10 +16,12 @@ Remarks: TypeAlias = tuple[str | None, str | None, str | None]  # the rating, th
 
 NO_REMARKS: Remarks = (None, None, None)
 
+_JOINERS = dict.fromkeys((0x200C, 0x200D))  # Persian and Indic names need them.
+
 
 def person(name: str) -> str:
     """A name as it is recorded."""
-    if not (name := " ".join(name.split())) or not name.replace("\u200c", "").isprintable():
+    if not (name := " ".join(name.split())) or not name.translate(_JOINERS).isprintable():
         raise InputError("A name may not be blank, or hold invisible characters. Give the person's.")
     return name
 

@@ -59,7 +59,7 @@ def words(page):
 @contextmanager
 def served(project):
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(create_app(project), log_config=None))
+        server = uvicorn.Server(uvicorn.Config(create_app(project), lifespan="off", log_config=None))
         (thread := threading.Thread(target=server.run, args=[[listener]])).start()
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
