@@ -62,13 +62,14 @@ def make(stories: int, users: int, sharers: int, seed: int = 0) -> tuple[pl.Data
         who, what = (random.choice(words) for words in _TOPICS[domain])
         lurid = random.random(4) < (0.7 if fake else 0.2)
         lines = [random.choice(_LURID_LINES if tone else _SOBER_LINES) for tone in lurid[1:]]
+        district = 10 * number + random.integers(1, 10 * stories) % 10  # Its own, so that no story retells another.
         news.append(
             {
                 "id": f"sample-{number}",
                 "domain": domain,
                 "label": "fake" if fake else "real",
                 "title": f"{who} {random.choice(_LURID if lurid[0] else _SOBER)} {what}",
-                "text": f"This made-up story is about {what} in district {random.integers(1, 10 * stories)}. "
+                "text": f"This made-up story is about {what} in district {district}. "
                 + " ".join(lines),
                 "published_at": int(started[number]),
             }

@@ -32,13 +32,13 @@ _AUTHORS = Wanted([Shape(["user_id"], [["user_id"]])])
 _PACKINGS = {"zip": "zip", "tar": "tar", "gz": "gztar", "bz2": "bztar", "xz": "xztar"}
 
 
-def scrub(path: Path, layout: str | None, options: Options, is_gone: IsGone) -> bool:
+def scrub(path: Path, options: Options, is_gone: IsGone, layout: str | None = None) -> bool:
     """Returns whether anything went. Where a row cannot be read, it goes if it holds a forgotten id anywhere.
     `layout` is as in a job."""
     if archives.is_archive(path):
-        return _scrub_archive(path, layout, options, is_gone)
+        return _scrub_archive(path, options, is_gone, layout)
     if path.suffix.lower() in compression.OPENERS:
-        return _scrub_compressed(path, layout, options, is_gone)
+        return _scrub_compressed(path, options, is_gone, layout)
 
     is_gone, namespace = cache(is_gone), options.namespace or OWN_NAMESPACE
     holds_posts = layout == "posts" or (layout is None and reader.is_export(path, options))
@@ -133,16 +133,16 @@ def _without_rows(table: Table, rows: set[int]) -> bytes:
     return content.getvalue()
 
 
-def _scrub_compressed(path: Path, layout: str | None, options: Options, is_gone: IsGone) -> bool:
+def _scrub_compressed(path: Path, options: Options, is_gone: IsGone, layout: str | None) -> bool:
     with scratch_folder() as scratch, suppress(InputError):
-        if scrub(file := compression.plain(path, scratch), layout, options, is_gone):
+        if scrub(file := compression.plain(path, scratch), options, is_gone, layout):
             with compression.OPENERS[path.suffix.lower()](packed := scratch / path.name, "wb") as content:
                 content.write(file.read_bytes())
             return replace_content(path, packed.read_bytes())
     return False
 
 
-def _scrub_archive(path: Path, layout: str | None, options: Options, is_gone: IsGone) -> bool:
+def _scrub_archive(path: Path, options: Options, is_gone: IsGone, layout: str | None) -> bool:
     with scratch_folder() as scratch:
         try:
             archives.unpack(path, unpacked := scratch / "unpacked", lambda *_: None)
@@ -150,7 +150,7 @@ def _scrub_archive(path: Path, layout: str | None, options: Options, is_gone: Is
             return False
         tables = [file for file in unpacked.rglob("*") if file.is_file()]
         tables = [file for file in tables if suffix_of(file) in SUFFIXES or reader.holds_platform_json(file, options)]
-        if not sum(scrub(file, layout, options, is_gone) for file in tables):
+        if not sum(scrub(file, options, is_gone, layout) for file in tables):
             return False
         packing = next(name for ending, name in _PACKINGS.items() if path.name.lower().endswith(ending))
         return replace_content(path, Path(shutil.make_archive(str(scratch / "packed"), packing, unpacked)).read_bytes())

@@ -37,7 +37,7 @@ def scrub_inbox(space: Workspace, job: Job) -> None:
     since = float(last_time) - 2 if last_digest == digest else 0  # Some file systems round times.
     for path in (*_files(space, job.inbox, DONE), *_files(space, job.inbox, FAILED)):
         if path.stat().st_mtime >= since:
-            scrubbing.scrub(path, job.layout, Options.of(job), lambda what, key: tombstone(what, key) in tombstones)
+            scrubbing.scrub(path, Options.of(job), lambda what, key: tombstone(what, key) in tombstones, job.layout)
     write_text(mark, f"{digest} {began}")
 
 
@@ -57,7 +57,7 @@ def scrub_outputs(space: Workspace, what: str, key: str, names: list[str]) -> No
             if count:
                 scrubbing.replace_content(path, page.encode())
         elif what == "story":
-            scrubbing.scrub(path, "table", as_table, lambda _, found: found == key)
+            scrubbing.scrub(path, as_table, lambda _, found: found == key, "table")
     for path in _files(space, REJECTED):
         scrubbing.drop_mentions(path, lambda word: word == names[0])
 

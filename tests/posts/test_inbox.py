@@ -31,16 +31,16 @@ def test_the_inbox_tells_exports_from_tables_and_keeps_its_mappings_for_those(pr
 def test_a_kept_export_loses_a_forgotten_account_and_then_a_story(name, tmp_path):
     make, namespace, user_id, _ = EXPORTS[name]
     path, layout = write(tmp_path / name, make()), "posts" if namespace == "own" else None
-    assert not scrub(path, layout, Options(), lambda *_: False)
+    assert not scrub(path, Options(), lambda *_: False, layout)
     if namespace != "facebook":
-        assert scrub(path, layout, Options(), lambda *pair: pair == ("user", f"{namespace}:{user_id(4)}"))
+        assert scrub(path, Options(), lambda *pair: pair == ("user", f"{namespace}:{user_id(4)}"), layout)
         assert [word in path.read_text() for word in ("Hard to believe", "name4", "Agreed")] == [False, False, True]
-    assert scrub(path, layout, Options(), lambda *pair: pair == ("story", story_key(canonical(LINK))))
+    assert scrub(path, Options(), lambda *pair: pair == ("story", story_key(canonical(LINK))), layout)
     assert exports.TITLE not in path.read_text()
 
 
 def test_scrubbing_leaves_other_lines_as_they_are(tmp_path):
     kept = json.dumps(tweet(1, 1), separators=(" , ", " : ")) + "\n{broken\n"
     path = write(tmp_path / "a.jsonl", kept + lines([tweet(2, 77)]) + '{"user": {"id": 77, "scr')
-    assert scrub(path, None, Options(), lambda *pair: pair == ("user", "twitter:77"))
+    assert scrub(path, Options(), lambda *pair: pair == ("user", "twitter:77"))
     assert path.read_text() == kept
