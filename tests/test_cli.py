@@ -11,7 +11,7 @@ from tests.helpers import assert_refused, load, load_sample, sample, write
 def test_mistakes_get_one_line_with_cause_and_fix(project, cli, tmp_path):
     assert_refused(cli(project, "ingest", "pheme", tmp_path / "nowhere"), "nowhere", "does not exist")
     assert_refused(cli(project, "ingest", "weibo", write(tmp_path / "other/a.json", "{}").parent), "other", "--help")
-    assert_refused(cli(project, "detect"), "graphfnd train")
+    assert_refused(cli(project, "detect", "--as-of", "2024-01-01"), "graphfnd train")
     assert_refused(cli(project, "train"), "Too few labels")
     load(project, sample()[0].filter(label="fake"))
     assert_refused(cli(project, "train"), "both classes")

@@ -68,12 +68,17 @@ class Models:
         return next(iter(self._read(session, model_list.CURRENT)), None)
 
     def get(self, name: str | None = None) -> SavedModel:
-        """The named model or the current one. The last one used stays loaded until its files change."""
+        if (model := self.find(name)) is None:
+            raise ModelError("This project has no model yet. Run `graphfnd train` first.")
+        return model
+
+    def find(self, name: str | None = None) -> SavedModel | None:
+        """The named model, or the current one if there is one. The last one used stays loaded until its files change."""
         with self._store.reading() as session:
             if name:
                 require_known("saved model", name, model_list.names(session))
             if not (found := self._read(session, name or model_list.CURRENT)):
-                raise ModelError("This project has no model yet. Run `graphfnd train` first.")
+                return None
         if (model := self._last_used) is None or model.edition != found[0].edition:
             model = self._last_used = found[0]
         return model

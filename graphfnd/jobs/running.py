@@ -25,7 +25,7 @@ def run_job(space: Workspace, name: str) -> JobReport:
                 retraining = training.retrain_if_better(space, job.retrain_after)
             except (InputError, ModelError) as error:
                 run.errors.append(f"Retraining failed: {error}")
-        model = space.models.get() if space.models.current() else None
+        model = space.models.find()
         scoring.score_and_store(space, run, model, ~report.is_quiet(job), questions.IS_DUE)
         scored = report.scored_stories(space, job, run, model)
         written = report.write(space, job, run, scored, model) if job.reports else None

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from graphfnd.detect.models import SavedModel
 from graphfnd.detect.scoring import cautions, score_table
-from graphfnd.errors import require_known
+from graphfnd.errors import InputError, require_known
 from graphfnd.graph import Graph
 from graphfnd.records import CONTEXT, ENGAGEMENTS, ORDERS, STORIES, Viewpoint, frame, headline, moment, sorted_by
 from graphfnd.results import Evidence, Explanation, Listed
@@ -23,12 +23,14 @@ _SCORED = ("id", "domain", "p_fake", "caution", "sharers", "headline", "namespac
 
 def detect(space: Workspace, domain: str | None, model_name: str | None, as_of: str | None, order: str) -> pl.DataFrame:
     require_known("order", order, ORDERS)
-    model = space.models.get(model_name) if model_name or as_of or space.models.current() else None
+    model = space.models.get(model_name) if as_of else space.models.find(model_name)
     if domain is not None:
         with space.store.reading() as session:
             questions.domains(session, required=domain)
     wanted = pl.lit(True) if domain is None else pl.col("domain") == domain
     if model and as_of:
+        if order != "score":
+            raise InputError("Reach and growth are today's. Leave out --sort or --as-of.")
         graph = space.graph(as_of=as_of)
         begun = pl.col("key").is_in(graph.keys_of(graph.begun_by(moment(as_of))))
         keys = _unchecked(space, model, wanted & begun)[0]["key"]
@@ -64,7 +66,7 @@ def viewpoint_of(model: SavedModel | None) -> Viewpoint:
 
 
 def explain(space: Workspace, id: str, namespace: str | None, model_name: str | None) -> Explanation:
-    model = space.models.get(model_name) if model_name or space.models.current() else None
+    model = space.models.find(model_name)
     with space.store.reading() as session:
         key = questions.resolve(session, "story", id, namespace)
         status = questions.statuses(session, viewpoint_of(model), [key]).row(0, named=True)
@@ -85,7 +87,7 @@ def explain_posted(
     with space.store.reading() as session:
         graph = graphs.surroundings(session, frame(STORIES, [{"key": key, **story}]), frame(ENGAGEMENTS, rows))
         has_checks = factchecks.edition(session) is not None
-    model = None if has_checks and not space.models.current() else space.models.get()
+    model = space.models.find() if has_checks else space.models.get()
     return _explained(space, graph.as_of(time.time()), key, model)
 
 

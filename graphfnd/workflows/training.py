@@ -39,16 +39,15 @@ def train(space: Workspace, recipe: Recipe) -> TrainReport:
 
 def retrain(space: Workspace) -> TrainReport:
     """The first model is the default one."""
-    if space.models.current():
-        return train(space, space.models.get().card.recipe)
+    if model := space.models.find():
+        return train(space, model.card.recipe)
     return train(space, Recipe("fusion", settings_for(space, "fusion", None, None), DEFAULT_TASK, 0))
 
 
 def retrain_if_better(space: Workspace, after: int) -> str | None:
     """Once there are `after` new labels. Returns what happened, in a sentence; None if it is not yet time."""
-    if not space.models.current():
+    if (current := space.models.find()) is None:
         return _train_first(space, after)
-    current = space.models.get()
     recipe = current.card.recipe
     with space.store.reading() as session:
         labels = verdicts.labels(session, recipe.task).drop_nulls("label")

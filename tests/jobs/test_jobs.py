@@ -121,7 +121,8 @@ __import__("graphfnd").Project(sys.argv[1]).run_job("daily")
 
 def test_failures_are_recorded_and_settings_are_checked(either, cli):
     project = configure(either, JOB)
-    assert_refused(cli(project, "job", "run", "daily"), "graphfnd train")
+    write(project.folder / "inbox", "A file in the folder's place")
+    assert_refused(cli(project, "job", "run", "daily"), "inbox")
     assert project.job_history().status.tolist() == ["failed"]
     assert_refused(cli(project, "job", "run", "weekly"), "daily")
     write(project.folder / "graphfnd.toml", "[jobs.daily]\ninbux = 'x'\n")
