@@ -20,6 +20,10 @@ from tests.desk.desks import RING, served, tables
 from tests.helpers import load, running, sample
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PRESS = """keys => [...keys].forEach(key =>
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true})))"""
+DRAG = """files => files.reduce((data, [name, text]) =>
+    (data.items.add(new File([text], name)), data), new DataTransfer())"""
 
 
 @pytest.fixture(scope="module")
@@ -65,10 +69,7 @@ def press(page, keys):
     """All before the next page is there."""
     before = shown(page)
     with page.expect_navigation():
-        page.evaluate(
-            "keys => [...keys].forEach(key => document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true})))",
-            keys,
-        )
+        page.evaluate(PRESS, keys)
     return before
 
 
@@ -111,7 +112,7 @@ def test_from_a_dropped_file_to_a_verdict_and_the_accounts_behind_it(either, new
     with served(either) as address:
         page.goto(address)
         dropped = page.evaluate_handle(
-            "files => files.reduce((data, [name, text]) => (data.items.add(new File([text], name)), data), new DataTransfer())",
+            DRAG,
             [[name, rows.write_csv()] for name, rows in files.items()],
         )
         page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
@@ -177,18 +178,20 @@ def test_signing_in_behind_a_tls_proxy(project, new_page, tmp_path):
     load(project, [{"id": "1", "text": "One"}])
     token, page = project.add_token("ann"), new_page()
     command = [sys.executable, "-m", "graphfnd", "--project", project.folder, "serve", "--port", "0"]
-    with running([*command, "--allow-host", "desk.example"], stderr=subprocess.PIPE) as server:
-        with tls_proxy(int(re.search(r":(\d+)/", server.stderr.readline())[1]), tmp_path) as address:
-            page.goto(opened := f"{address}/story?id=1")
-            sign_in(page, "Token", token)
-            [session] = [cookie for cookie in page.context.cookies() if cookie["name"] == "graphfnd_session"]
-            assert page.url == opened and session["secure"] and session["httpOnly"] and session["expires"] > 0
+    with (
+        running([*command, "--allow-host", "desk.example"], stderr=subprocess.PIPE) as server,
+        tls_proxy(int(re.search(r":(\d+)/", server.stderr.readline())[1]), tmp_path) as address,
+    ):
+        page.goto(opened := f"{address}/story?id=1")
+        sign_in(page, "Token", token)
+        [session] = [cookie for cookie in page.context.cookies() if cookie["name"] == "graphfnd_session"]
+        assert page.url == opened and session["secure"] and session["httpOnly"] and session["expires"] > 0
 
-            project.revoke_token("ann")
-            click(page, "Fake")
-            expect(page.get_by_role("alert")).to_contain_text("not been recorded")
-            sign_in(page, "Token", project.add_token("ann"))
-            assert [(given["label"], given["by"]) for given in project.story("1")["verdicts"]] == [("fake", "ann")]
-            click(page, "Sign out")
-            page.goto(opened)
-            assert page.url.startswith(f"{address}/login")
+        project.revoke_token("ann")
+        click(page, "Fake")
+        expect(page.get_by_role("alert")).to_contain_text("not been recorded")
+        sign_in(page, "Token", project.add_token("ann"))
+        assert [(given["label"], given["by"]) for given in project.story("1")["verdicts"]] == [("fake", "ann")]
+        click(page, "Sign out")
+        page.goto(opened)
+        assert page.url.startswith(f"{address}/login")

@@ -26,9 +26,10 @@ def test_a_held_story_outlasts_a_second_tab_and_a_restart_and_a_skipped_one_retu
     assert {held, other} == {"own:0", "own:1"} and queue.next_for("ann", "a") == held
     assert queue.next_for("cy", None) is None
     with days_ago(-1):
-        assert (first := queue.next_for("cy", "a")) in (held, other)
+        first = queue.next_for("cy", "a")
         queue.skip("cy", "a", first)
-        assert (second := queue.next_for("cy", "a")) != first
+        second = queue.next_for("cy", "a")
+        assert {first, second} == {held, other}
         three.label(second.removeprefix("own:"), "real")
         assert queue.next_for("cy", "a") == first
 
