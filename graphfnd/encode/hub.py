@@ -91,7 +91,8 @@ def _download(name: str, revision: str | None) -> Path:
 
 @contextmanager
 def _asking(name: str) -> Iterator[None]:
-    from huggingface_hub.utils import disable_progress_bars, logging
+    from huggingface_hub.utils import logging
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     logging.set_verbosity_error()
     if not sys.stderr.isatty():
