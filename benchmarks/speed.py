@@ -8,13 +8,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import cluster, commands, desk, encoding, ingest, learning, posts, queries
+from benchmarks import cluster, commands, desk, encoding, ingest, learning, matching, posts, queries
 
 COMPARISONS = {
     "ingest": ingest.embedded,
     "tables": ingest.own_tables,
     "posts": posts.million,
     "ingest-neo4j": ingest.neo4j,
+    "matching": matching.many_checks,
     "text": encoding.text,
     "images": encoding.images,
     "mmht": learning.mmht,

@@ -69,8 +69,7 @@ def make(stories: int, users: int, sharers: int, seed: int = 0) -> tuple[pl.Data
                 "domain": domain,
                 "label": "fake" if fake else "real",
                 "title": f"{who} {random.choice(_LURID if lurid[0] else _SOBER)} {what}",
-                "text": f"This made-up story is about {what} in district {district}. "
-                + " ".join(lines),
+                "text": f"This made-up story is about {what} in district {district}. " + " ".join(lines),
                 "published_at": int(started[number]),
             }
         )

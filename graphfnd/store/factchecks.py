@@ -44,6 +44,10 @@ def unmatched(session: Session, edition: float) -> pl.Series:
     return session.read("read/unmatched", edition=edition)["key"]
 
 
+def is_matched(session: Session, story: str, edition: float) -> bool:
+    return session.read_each("read/matched", [story]).filter(pl.col("matched") >= edition).height > 0
+
+
 def set_matches(session: Session, stories: pl.Series, matches: pl.DataFrame, edition: float) -> None:
     """`matches` has `key`, `factcheck` and `similarity`, for those of `stories` that have one."""
     session.write_each("write/drop-matches", stories)

@@ -28,11 +28,15 @@ def match(space: Workspace, count: int, text: str | None) -> pl.DataFrame:
     return _described(space, found).select(id, pl.exclude("key", "row"), namespace)
 
 
-def sure_match(space: Workspace, text: str) -> Match | None:
+def sure_match(space: Workspace, key: str, text: str) -> Match | None:
+    """The story's stored one, if that is up to date."""
     with space.store.reading() as session:
-        if factchecks.edition(session) is None:
+        if (edition := factchecks.edition(session)) is None:
             return None
-    found = _described(space, _of_text(space, text, 1).filter("confident")).select(list(Match.__annotations__))
+        stored = factchecks.matches(session, pl.Series([key])).select("factcheck", "similarity")
+        is_fresh = factchecks.is_matched(session, key, edition)
+    found = _described(space, stored if is_fresh else _of_text(space, text, 1).filter("confident"))
+    found = found.select(list(Match.__annotations__))
     return cast(Match, found.row(0, named=True)) if found.height else None
 
 

@@ -118,6 +118,6 @@ def _explained(space: Workspace, graph: Graph, key: str, model: SavedModel | Non
         "reason": None,
         "claim": None,
         "checked_as": None,
-        "factcheck": matching.sure_match(space, graph.texts[rows[0]]),
+        "factcheck": matching.sure_match(space, key, graph.texts[rows[0]]),
         **evidence,
     }

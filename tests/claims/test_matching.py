@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from tests.claims.test_claims import STORIES, fill
 from tests.helpers import assert_refused, configure, contents, write
 
@@ -27,9 +29,10 @@ def test_a_story_matches_its_fact_check_and_its_denial_does_not(either, tmp_path
     }
     assert found[found["id"] == "no"]["factcheck"].iloc[0] == "1"
     assert either.explain("a3")["factcheck"]["url"] == "https://checks.example/1"
-    assert either.score(STORIES["a1"])["factcheck"]["rating"] == "False"
+    assert either.score(STORIES["a3"])["factcheck"] == pytest.approx(either.explain("a3")["factcheck"])
 
     either.ingest("factchecks", write(tmp_path / "later.json", REVIEW))
+    assert either.explain("b1")["factcheck"]["rating"] == "Unbelegt"
     listed = either.detect()
     assert list(listed["rating"].fillna("")) == ["False"] * 3 + ["Unbelegt"] + [""] * 4
     assert listed["reason"][0].startswith("Checks has checked a claim like it: False")

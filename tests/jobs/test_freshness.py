@@ -16,7 +16,11 @@ def test_a_new_model_wakes_no_quiet_story(either, receiver):
     assert "40 more are left out as quiet" in (project.folder / "reports/daily-latest.html").read_text()
 
     load_sample(project)  # Known rows are nothing new.
-    load(project, [{"id": "new", "text": f"In district 9999: {LURID}", "domain": "health"}], [{"news_id": "sample-230", "user_id": "late"}])
+    load(
+        project,
+        [{"id": "new", "text": f"In district 9999: {LURID}", "domain": "health"}],
+        [{"news_id": "sample-230", "user_id": "late"}],
+    )
     for is_news in (True, False):
         assert project.run_job("daily").counts["quiet"] == 39
         assert set(pl.read_csv(project.folder / "reports/daily-latest.csv")["id"]) == {"new", "sample-230"}
