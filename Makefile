@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo test lint neo4j bench lock
+.PHONY: install demo test pytest lint neo4j bench lock
 
 install: $(READY)
 
@@ -16,8 +16,11 @@ $(READY): pyproject.toml requirements.lock
 demo: $(READY)
 	$(BIN)/graphfnd demo
 
-test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+test: $(READY)
+	$(MAKE) --jobs 2 lint pytest
+
+pytest: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: $(READY)
 	$(BIN)/ruff check

@@ -21,6 +21,14 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all that need Neo4j, since a server is slow until it has warmed up."""
+    for item in items:
+        if "running_neo4j" in item.fixturenames or "neo4j" in item.name.partition("[")[2]:
+            item.add_marker(pytest.mark.xdist_group("neo4j"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
@@ -29,6 +37,8 @@ def own_environment(tmp_path_factory):
         # `job run` lowers its process's priority, and here that process is pytest.
         patch.setattr("graphfnd.cli.keeping._yield_to_people", lambda: None)
         patch.setenv("GRAPHFND_CACHE", str(tmp_path_factory.mktemp("cache")))
+        # A server that lives for minutes spends more on its best compiler than it gains.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
         yield
 
 

@@ -73,7 +73,7 @@ class Models:
         return model
 
     def find(self, name: str | None = None) -> SavedModel | None:
-        """The named model, or the current one if there is one. The last one used stays loaded until its files change."""
+        """The named model, or the current one if any. The last one used stays loaded until its files change."""
         with self._store.reading() as session:
             if name:
                 require_known("saved model", name, model_list.names(session))
