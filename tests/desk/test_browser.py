@@ -38,11 +38,15 @@ def new_page(browser):
     """Each is another person's."""
     pages, problems = [], []
 
+    def note(message):
+        if message.type in ("error", "warning") and not re.search("status of 40[19]", message.text):
+            problems.append(message.text)
+
     def make():
         pages.append(page := browser.new_page(ignore_https_errors=True))
         page.set_default_timeout(120_000)
         page.on("pageerror", problems.append)
-        page.on("console", lambda message: re.search("status of 40[19]", message.text) or problems.append(message.text))
+        page.on("console", note)
         return page
 
     yield make

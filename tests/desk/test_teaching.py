@@ -38,13 +38,15 @@ def test_overruling_shows_their_verdict_first_and_undo_takes_back_all_of_mine(th
     client = client_for(three, "ann")
 
     def answer(word, **more):
-        return client.post("/teach", data={"key": "own:0", "answer": word, "domain": "b", **more})
+        return client.post(
+            "/teach", data={"key": "own:0", "answer": word, "domain": "b", **more}, follow_redirects=False
+        )
 
     three.label("0", "real", by="bob", note="I rang the harbour")
     asked = answer("fake")
     assert asked.status_code == 409 and "I rang the harbour" in words(asked) and three.story("0")["label"] == "real"
     seen = re.search(r'name="overrules" value="(\w+)"', asked.text)[1]
-    assert "You said fake" in words(answer("fake", overrules=seen)) and three.story("0")["label"] == "fake"
+    assert answer("fake", overrules=seen).is_redirect and three.story("0")["label"] == "fake"
     answer("unsure")
     three.label("0", "real", by="cy")
     assert "You said cannot tell" in words(client.get("/teach?domain=b&last=own:0"))
