@@ -39,7 +39,8 @@ def new_page(browser):
     pages, problems = [], []
 
     def note(message):
-        if message.type in ("error", "warning") and not re.search("status of 40[19]", message.text):
+        # Refusals are tested, and a server may stop while the page's icon is loading.
+        if message.type in ("error", "warning") and not re.search("status of 40[19]|net::ERR_", message.text):
             problems.append(message.text)
 
     def make():
