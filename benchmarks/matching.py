@@ -12,6 +12,7 @@ from graphfnd import Project
 from graphfnd.encode import likeness
 from graphfnd.encode.pretrained import TextModel
 from graphfnd.project import workspace_of
+from graphfnd.workflows import matching
 
 _CHECKS, _STORIES = 200_000, 2_000
 
@@ -30,9 +31,8 @@ def many_checks(data, scratch):
     pairs = np.random.default_rng(0).integers(len(real), size=(_CHECKS, 2))
     made = {" ".join(words[a][: len(words[a]) // 2] + words[b][len(words[b]) // 2 :]): (a, b) for a, b in pairs}
     pl.DataFrame({"claim": list(made)}).write_csv(scratch / "checks.csv")
-    print(
-        f"Ingest {len(made):,} fact-checks: {seconds(lambda: project.ingest('factchecks', scratch / 'checks.csv')):.1f} s"
-    )
+    project.ingest("factchecks", scratch / "checks.csv")
+    (scratch / "one.csv").write_text("claim\nOne more claim has been checked\n")
 
     with mock.patch.dict(os.environ, GRAPHFND_CACHE=str(scratch / "cache")):
         space.encoders.texts(["Warming up"], model)
@@ -47,8 +47,9 @@ def many_checks(data, scratch):
         times = {"alone": seconds(Project(project.folder).match, 2)}
         (project.folder / "graphfnd.toml").unlink()
         Project(project.folder).match(next(iter(made)))
+        keys, space = "own:" + stories["id"], workspace_of(Project(project.folder))
+        project.ingest("factchecks", scratch / "one.csv")  # So that all are due again.
+        times["as a job does"] = seconds(lambda: matching.refresh(space, keys))
         times["with the cross-encoder"] = seconds(Project(project.folder).match)
     for how, time in times.items():
-        print(
-            f"Match {_STORIES:,} stories, {how}: {time:.1f} s, {time / encoding:.2f} of encoding them ({encoding:.1f} s)"
-        )
+        print(f"Match {_STORIES:,} stories, {how}: {time:.1f} s, {time / encoding:.2f} of encoding ({encoding:.1f} s)")

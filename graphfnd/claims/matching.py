@@ -31,15 +31,18 @@ class Matcher:
     reranker: str | None
     encoders: Encoders
 
-    def match(self, texts: pl.Series, count: int) -> pl.DataFrame:
+    def match(self, texts: pl.Series, count: int, only_sure: bool = False) -> pl.DataFrame:
         """Up to `count` rows for each text that has words, best first: its `row`, then `factcheck`, `similarity` and
-        `confident`."""
+        `confident`. With `only_sure`, no time goes into ordering rows of which none can be confident."""
         texts = likeness.plain(texts)
         rows = np.flatnonzero((texts != "").to_numpy())
         places, alike = (
             self._index.search(self._index.leads(texts[rows]), count) if len(rows) else np.zeros((2, 0, 1), int)
         )
-        order = np.argsort(-(alike + self._second_opinion(texts[rows], places, alike)), kind="stable")[:, :count]
+        order = np.argsort(
+            -(alike + self._second_opinion(texts[rows], places, alike, CONFIDENT if only_sure else _PLAUSIBLE)),
+            kind="stable",
+        )[:, :count]
         found = pl.DataFrame(
             {
                 "row": np.repeat(rows, order.shape[1]),
@@ -73,10 +76,8 @@ class Matcher:
         ids = wordings.to_frame("wording").join(self._distinct, on="wording", maintain_order="left")["id"]
         return likeness.plain(self.read(ids).select(words_of("claim", "title")).to_series())
 
-    def _second_opinion(self, texts: pl.Series, places: Array, alike: Array) -> Array:
-        is_close = (
-            (alike >= alike[:, :1] - _CLOSE) & (alike[:, :1] >= _PLAUSIBLE) & (np.arange(alike.shape[1]) < _RERANKED)
-        )
+    def _second_opinion(self, texts: pl.Series, places: Array, alike: Array, least: float) -> Array:
+        is_close = (alike >= alike[:, :1] - _CLOSE) & (alike[:, :1] >= least) & (np.arange(alike.shape[1]) < _RERANKED)
         is_close &= is_close.sum(1, keepdims=True) > 1
         bonus = np.zeros(alike.shape)
         if self.reranker and is_close.any():

@@ -47,7 +47,7 @@ def refresh(space: Workspace, keys: pl.Series) -> None:
             return
         due = keys.filter(keys.is_in(factchecks.unmatched(session, edition).implode()))
     if len(due):
-        _match_and_store(space, due, 1, edition)
+        _match_and_store(space, due, 1, edition, only_sure=True)
 
 
 def _described(space: Workspace, found: pl.DataFrame) -> pl.DataFrame:
@@ -61,11 +61,13 @@ def _of_text(space: Workspace, text: str, count: int) -> pl.DataFrame:
     return _matcher(space).match(texts, count).with_columns(key=pl.lit(None, TEXT))
 
 
-def _match_and_store(space: Workspace, keys: pl.Series, count: int, edition: float) -> pl.DataFrame:
+def _match_and_store(
+    space: Workspace, keys: pl.Series, count: int, edition: float, only_sure: bool = False
+) -> pl.DataFrame:
     """A story's match is its nearest fact-check, if that is `confident`."""
     with space.store.reading() as session:
         texts = questions.texts(session, keys)
-    found = _matcher(space).match(texts, count)
+    found = _matcher(space).match(texts, count, only_sure)
     found = found.with_columns(key=keys.gather(found["row"]))
     with space.store.writing() as session:
         factchecks.set_matches(session, keys, found.unique("key", keep="first").filter("confident"), edition)
