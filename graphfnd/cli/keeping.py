@@ -69,7 +69,7 @@ def schedule() -> None:
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs GRAPHFND_TOKEN.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A name by which browsers reach the desk.")
 @common.compute_options

@@ -17,15 +17,15 @@ import polars as pl
 
 from graphfnd.errors import BusyError, StoreError, first_line
 from graphfnd.files import replacing
-from graphfnd.progress import log, track
+from graphfnd.progress import track
 from graphfnd.scratch import pile, scratch_folder
 from graphfnd.store import migration, recovery, tables, verdicts
 from graphfnd.store.base import SCHEMA_VERSION, Session, Store
 from graphfnd.store.embedded_session import EmbeddedSession
 from graphfnd.store.journal import Journal
 from graphfnd.store.memory import memory_limits
+from graphfnd.store.turns import wait_for_turn
 
-_SILENT_WAIT = 3  # seconds
 _CAUSES = {
     "No space": "The disk is full. Free some space and run it again.",
     "buffer pool is full": "It needs more memory. Raise graph_memory_gb in graphfnd.toml, or use Neo4j.",
@@ -187,12 +187,11 @@ class EmbeddedStore(Store):
         with closing(filelock.ReadWriteLock(self._lock_file("graph"), is_singleton=False)) as lock:
             acquire = lock.acquire_read if mode == "read" else lock.acquire_write
             try:
-                acquire(timeout=_SILENT_WAIT if wait else 0)
+                acquire(timeout=0)
             except filelock.Timeout:
                 if not wait:
                     raise BusyError("The project is in use.") from None
-                log.info("Waiting for another graphfnd process to finish with the graph.")
-                acquire()
+                wait_for_turn(acquire, is_writer=mode != "read")
             yield
 
     @contextmanager

@@ -9,6 +9,7 @@ import polars as pl
 from scipy import sparse
 
 from graphfnd.detect.fusion import ridge
+from graphfnd.detect.fusion.earliest import earliest_replies
 from graphfnd.detect.fusion.expert import Column, Columns, Expert, lead_vectors
 from graphfnd.detect.fusion.plan import Plan
 from graphfnd.detect.fusion.ridge import Blocks
@@ -20,7 +21,6 @@ from graphfnd.graph import Array, Graph
 
 _WORDED_CHARACTERS = 3000
 _SPELLED_CHARACTERS = 1000
-_REPLIES = 100
 _LEAST_EXAMPLES = 10
 
 
@@ -108,9 +108,5 @@ class Replies(Linear):
     grows_with_age = True
 
     def raw(self, graph: Graph, rows: Array, encoders: Encoders, wanted: Collection[str]) -> Blocks:
-        """The earliest replies, without the names they address or the posts they quote."""
-        worded = graph.engagements.filter(pl.col("text").is_not_null(), pl.col("story").is_in(rows))
-        earliest = worded.sort("story", "at", "text").filter(pl.int_range(pl.len()).over("story") < _REPLIES)
-        own_words = pl.col("text").str.slice(0, 300).str.replace_all(r"//\s*@.*|@[\w-]+", "")
-        joined = dict(earliest.group_by("story").agg(own_words.str.join(" | ")).rows())
+        joined = dict(earliest_replies(graph, rows).group_by("story").agg(pl.col("own_words").str.join(" | ")).rows())
         return {Column("replies"): word_counts([joined.get(row, "") for row in rows], _WORDED_CHARACTERS)}

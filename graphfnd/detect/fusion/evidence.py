@@ -7,6 +7,7 @@ import numpy as np
 
 from graphfnd.detect.fusion import trees
 from graphfnd.detect.fusion.expert import Expert
+from graphfnd.detect.fusion.movers import Movers
 from graphfnd.detect.fusion.nearest import Nearest
 from graphfnd.detect.fusion.reckoning import BASE_RATE, Reckoning
 from graphfnd.detect.fusion.sharers import Pairs, Sharers
@@ -26,10 +27,13 @@ def evidence(
 ) -> Evidence:
     """For the one story in `rows`."""
     sharers, nearest = experts.get("sharers"), experts.get("nearest")
+    movers = Movers(reckoning, experts, own, rows, encoders)
     return Evidence(
         experts=_shares(reckoning),
         sharers=_sharers(sharers, own, reckoning, rows) if isinstance(sharers, Sharers) else [],
         nearest=_nearest(nearest, reckoning.graph, rows, encoders) if isinstance(nearest, Nearest) else None,
+        words=movers.words(),
+        replies=movers.replies(),
     )
 
 
