@@ -5,6 +5,7 @@ set -euo pipefail
 data=$1 work=$2
 
 on() { echo; echo "== $*"; graphfnd --project "$work/$1" "${@:2}"; }
+transfer() { echo; echo "== transfer $*"; python "$(dirname "$0")/transfer.py" "$work/$1" "${@:2}"; }
 
 on fakenewsnet ingest fakenewsnet "$data/fakenewsnet"
 on 2017 ingest fakenewsnet "$data/fakenewsnet-2017"
@@ -14,9 +15,19 @@ on weibo21 ingest weibo "$data/weibo21"
 on jin ingest weibo "$data/weibo-jin2017" "$data/weibo-mmdfnd-domains"
 
 whole=(--having text --having sharers)
-for set in fakenewsnet 2017 ced; do on $set evaluate --protocol random --seeds 3 "${whole[@]}"; done
+for set in fakenewsnet 2017; do on $set evaluate --protocol random --seeds 3 "${whole[@]}"; done
+on ced evaluate --protocol random "${whole[@]}"
 on fakenewsnet evaluate --protocol latest --seeds 3 "${whole[@]}"
-for set in fakenewsnet ced; do on $set evaluate --protocol time --seeds 3 "${whole[@]}"; done
+for set in fakenewsnet ced; do
+  on $set evaluate --protocol time "${whole[@]}"
+  for minutes in 0 5 60; do on $set evaluate --protocol job --minutes $minutes "${whole[@]}"; done
+done
+
+for protocol in random latest; do on fakenewsnet evaluate --protocol $protocol --seeds 3 --domain politifact "${whole[@]}"; done
+for domain in buzzfeed politifact; do on 2017 evaluate --protocol random --seeds 3 --domain $domain "${whole[@]}"; done
+transfer 2017 --having text sharers --seeds 10
+transfer pheme --having picture --seeds 3
+transfer weibo21 --domain 社会生活 文体娱乐 教育考试 医药健康 --seeds 2
 
 variants=(--model mmht --model=mmht:{mmht-sg,mmht-m,microhd,microhd-v,microhd-d})
 on fakenewsnet evaluate --protocol random --model mmht "${whole[@]}"

@@ -68,7 +68,7 @@ def test_the_loss_is_eq_21_on_a_worked_example():
     weights = {"experts_weight": 0.5, "adversary_weight": 0.2, "contrast_weight": 0.3, "negotiation_weight": 0.7}
     network = Mefn(6, 2, 2, AdoseSettings(width=2, **weights)).eval()
     text, shown, cross = [0.8, 0.2], [0.4, 0.6], [0.7, 0.3]
-    outputs = np.log([text, shown, cross, [0.5, 0.5], [0.25, 0.75]]).tolist() + [[1, 0], [0.6, 0.8]]
+    outputs = [*np.log([text, shown, cross, [0.5, 0.5], [0.25, 0.75]]), [1, 0], [0.6, 0.8]]
     for head, output in zip([*network.experts, *network.discriminators, *network.aligners], outputs, strict=True):
         head[-1].weight.data.zero_()
         head[-1].bias.data = torch.tensor(output, dtype=torch.float32)

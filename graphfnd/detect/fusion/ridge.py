@@ -60,7 +60,7 @@ def solve(blocks: Blocks, plan: Plan, ridge: float, own: float, young: Sequence[
         return scores
 
     def total(strips: list[list[Features]], scored: list[list[Features]], duals: Array) -> Array:
-        parts = each(lambda pair: predict(*pair, duals), zip(strips, scored, strict=True))
+        parts = each(lambda number: predict(strips[number], scored[number], duals), range(len(strips)))
         # Rounded only once summed: which accounts share a strip follows from their ids.
         return sum(parts, np.zeros(duals.shape)).astype(np.float32)
 
