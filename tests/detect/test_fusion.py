@@ -161,6 +161,8 @@ def test_a_small_domain_gains_from_a_like_one_and_loses_nothing_to_a_contrary_on
 
     alone = auc()
     assert auc("like") > alone + 0.03 and auc("contrary") > alone - 0.01
+    adapted, _ = Fusion.fit(graph, FusionSettings(experts="wording"), Goal(target="small"), space.encoders)
+    assert {own.domain for own in adapted.own} == {"like", "contrary"}
 
 
 def test_one_model_is_calibrated_for_young_stories_and_for_finished_ones(project):

@@ -61,7 +61,7 @@ class Fusion(Detector):
         graph = without(graph, left_out)
         plan = Plan.make(graph, settings, goal)
         require_both_classes(graph, *(plan.rows[trains] for trains in plan.trains.T))
-        experts, own, columns = _fit_experts(graph, plan, settings, encoders)
+        experts, own, columns = _fit_experts(graph, plan, settings, goal, encoders)
 
         spans = list(SPANS) if plan.ages else []
         staged = np.stack([stages(view, plan.rows, spans) for view in plan.views(graph)])
@@ -164,10 +164,10 @@ class Fusion(Detector):
 
 
 def _fit_experts(
-    graph: Graph, plan: Plan, settings: FusionSettings, encoders: Encoders
+    graph: Graph, plan: Plan, settings: FusionSettings, goal: Goal, encoders: Encoders
 ) -> tuple[dict[str, Expert], list[Own], Columns]:
     """The experts that found evidence, those that domains have of their own, and the blended columns."""
-    experts, own, apart = {}, [], sharing.plans_apart(plan)
+    experts, own, apart = {}, [], sharing.plans_apart(plan, goal.target)
     columns: Columns = {}
     for name, expert in track(settings.untrained().items(), "Training experts", "experts"):
         if not (common := _fitted(expert, graph, plan, encoders)):

@@ -39,9 +39,10 @@ class Own:
         return blended
 
 
-def plans_apart(plan: Plan) -> dict[str, Plan]:
-    """For the domains that can learn by themselves, and that the others could drown out."""
-    plans = {domain: plan.within(domain) for domain in plan.own_domains}
+def plans_apart(plan: Plan, target: str | None) -> dict[str, Plan]:
+    """For the domains that can learn by themselves, and that the others could drown out. Not for the target:
+    its labels were picked where the common fit was least sure, so they would always speak against that fit."""
+    plans = {domain: plan.within(domain) for domain in plan.own_domains if domain != target}
     return {
         domain: own
         for domain, own in plans.items()
