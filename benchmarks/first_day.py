@@ -76,6 +76,15 @@ def matching(data, scratch):
         print(part, {column.name: round(column.sum() / len(tweets), 3) for column in each.drop("id")}, flush=True)
 
 
+def false_alarms(data, scratch):
+    """Reddit's posts are of 2024 and 2025, and CLEF's fact-checks end in 2020, so hardly any match is right."""
+    (project := Project(scratch / "reddit")).ingest("posts", data / "posts/reddit-posts.csv")
+    checks = data / "factchecks/clef2020/verified_claims.docs.tsv"
+    project.ingest("factchecks", checks, columns={"id": "1", "claim": "vclaim"})
+    listed = project.detect()
+    print(f"{listed['factcheck'].count()} of {len(listed):,} Reddit stories have a confident match", flush=True)
+
+
 def claims(data, scratch):
     """B-cubed over each event's annotated rumours, with all of PHEME in one project."""
     files = data.glob("pheme-veracity/**/rumours/*/annotation.json")
@@ -120,7 +129,7 @@ def _rows(path):
 
 
 if __name__ == "__main__":
-    figures = {figure.__name__: figure for figure in (ranking, curve, matching, claims)}
+    figures = {figure.__name__: figure for figure in (ranking, curve, matching, false_alarms, claims)}
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[2:] or figures:
             figures[name](Path(sys.argv[1]).absolute(), Path(scratch))

@@ -77,6 +77,11 @@ class Index:
         places, likeness = zip(*(self._search(queries[part], count, before[part]) for part in parts), strict=True)
         return np.vstack(places), np.vstack(likeness)
 
+    def shared(self, queries: Leads, places: Array) -> Array:
+        """How many words each query shares with the text at its place. The commoner a word, the less it counts."""
+        both = (queries.terms > 0).multiply(self.own(places).terms > 0)
+        return both.astype(np.float32) @ self._idf / (1 + np.log(1 + len(self)))
+
     def own(self, places: Array) -> Leads:
         return self._parts[0][0][places]
 

@@ -29,7 +29,7 @@ def predictions(
     tasks = [(split, entrant) for entrant in (*entrants, None) for split in splits]
     done = list(
         track(
-            spread(_predict, tasks, graph, encoders.on_worker(), address=encoders.ray),
+            spread(_predict, tasks, graph, encoders.on_worker(), address=encoders.ray, device=encoders.device),
             "Folds",
             "fits",
             len(tasks),

@@ -63,7 +63,9 @@ class Experiment:
             for scenario in scenarios
             if (missing := [name for name in self._arms if name not in results[scenario]])
         ]
-        finished = spread(self.scenario, tasks, graph, encoders.on_worker(), address=encoders.ray)
+        finished = spread(
+            self.scenario, tasks, graph, encoders.on_worker(), address=encoders.ray, device=encoders.device
+        )
         for (target, seed, _), result in track(zip(tasks, finished, strict=True), "Scenarios", "scenarios", len(tasks)):
             results[target, seed] |= result
             write_text(saved[target, seed], json.dumps(results[target, seed]))

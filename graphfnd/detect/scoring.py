@@ -21,7 +21,9 @@ def score_table(graph: Graph, rows: Array, model: SavedModel, encoders: Encoders
     """`engagements` is how many of each story's its score saw."""
     rows = graph.shuffled(rows[rows >= 0], seed=0)  # One may have been erased since it was listed.
     parts = [rows[start : start + _STORIES_PER_TASK] for start in range(0, len(rows), _STORIES_PER_TASK)]
-    scored = spread(_score, parts, model.detector, graph, encoders.on_worker(), address=encoders.ray)
+    scored = spread(
+        _score, parts, model.detector, graph, encoders.on_worker(), address=encoders.ray, device=encoders.device
+    )
     p_fake = np.concatenate([np.zeros(0), *track(scored, "Scoring", "parts", len(parts))])
     table = graph.stories[rows].select(
         "id",

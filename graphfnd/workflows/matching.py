@@ -23,7 +23,7 @@ def match(space: Workspace, count: int, text: str | None) -> pl.DataFrame:
         if (edition := factchecks.edition(session)) is None:
             raise NotFoundError("This project has no fact-checks. Load some with `graphfnd ingest factchecks`.")
         keys = questions.statuses(session, viewpoint).filter("unchecked")["key"] if text is None else None
-    found = _of_text(space, text or "", count) if keys is None else _match_and_store(space, keys, count, edition)
+    found = _of_text(space, text or "", count)[0] if keys is None else _match_and_store(space, keys, count, edition)
     namespace, id = key_parts()
     return _described(space, found).select(id, pl.exclude("key", "row"), namespace)
 
@@ -35,7 +35,7 @@ def sure_match(space: Workspace, key: str, text: str) -> Match | None:
             return None
         stored = factchecks.matches(session, pl.Series([key])).select("factcheck", "similarity")
         is_fresh = factchecks.is_matched(session, key, edition)
-    found = _described(space, stored if is_fresh else _of_text(space, text, 1).filter("confident"))
+    found = _described(space, stored if is_fresh else _of_text(space, text)[1])
     found = found.select(list(Match.__annotations__))
     return cast(Match, found.row(0, named=True)) if found.height else None
 
@@ -47,7 +47,7 @@ def refresh(space: Workspace, keys: pl.Series) -> None:
             return
         due = keys.filter(keys.is_in(factchecks.unmatched(session, edition).implode()))
     if len(due):
-        _match_and_store(space, due, 1, edition, only_sure=True)
+        _match_and_store(space, due, 0, edition)
 
 
 def _described(space: Workspace, found: pl.DataFrame) -> pl.DataFrame:
@@ -56,22 +56,18 @@ def _described(space: Workspace, found: pl.DataFrame) -> pl.DataFrame:
     return found.hstack(checks.select("rating", "publisher", "url", "title", checked="claim"))
 
 
-def _of_text(space: Workspace, text: str, count: int) -> pl.DataFrame:
-    texts = pl.Series([text.encode(errors="replace").decode()])
-    return _matcher(space).match(texts, count).with_columns(key=pl.lit(None, TEXT))
+def _of_text(space: Workspace, text: str, count: int = 0) -> tuple[pl.DataFrame, pl.DataFrame]:
+    nearest, sure = _matcher(space).match(pl.Series([text.encode(errors="replace").decode()]), count)
+    return nearest.with_columns(key=pl.lit(None, TEXT)), sure
 
 
-def _match_and_store(
-    space: Workspace, keys: pl.Series, count: int, edition: float, only_sure: bool = False
-) -> pl.DataFrame:
-    """A story's match is its nearest fact-check, if that is `confident`."""
+def _match_and_store(space: Workspace, keys: pl.Series, count: int, edition: float) -> pl.DataFrame:
     with space.store.reading() as session:
         texts = questions.texts(session, keys)
-    found = _matcher(space).match(texts, count, only_sure)
-    found = found.with_columns(key=keys.gather(found["row"]))
+    nearest, sure = (rows.with_columns(key=keys.gather(rows["row"])) for rows in _matcher(space).match(texts, count))
     with space.store.writing() as session:
-        factchecks.set_matches(session, keys, found.unique("key", keep="first").filter("confident"), edition)
-    return found
+        factchecks.set_matches(session, keys, sure, edition)
+    return nearest
 
 
 def _matcher(space: Workspace) -> Matcher:
