@@ -40,7 +40,6 @@ weibo21=(--domain={社会生活,文体娱乐,教育考试,医药健康})
 on pheme experiment --having picture
 on pheme experiment --having picture --strategy lus-mdc --variant no-mefn
 on pheme experiment --having picture --strategy entropy --model fusion
-on pheme experiment --having picture --strategy entropy --model fusion --seed 3
 on weibo21 experiment "${weibo21[@]}" --strategy entropy
-on weibo21 experiment "${weibo21[@]}" --strategy entropy --model fusion
+on weibo21 experiment "${weibo21[@]}" --strategy entropy --model fusion --seeds 1
 on jin experiment --domain={社会,娱乐,教育,健康} --strategy entropy
