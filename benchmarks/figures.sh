@@ -39,7 +39,7 @@ on 2017 evaluate --protocol random --model mmht "${whole[@]}" --first-folds 1 \
 weibo21=(--domain={社会生活,文体娱乐,教育考试,医药健康})
 on pheme experiment --having picture
 on pheme experiment --having picture --strategy lus-mdc --variant no-mefn
-on pheme experiment --having picture --strategy entropy --model fusion
+for seeds in 3 6; do on pheme experiment --having picture --strategy entropy --model fusion --seeds $seeds; done
 on weibo21 experiment "${weibo21[@]}" --strategy entropy
 on weibo21 experiment "${weibo21[@]}" --strategy entropy --model fusion --seeds 1
 on jin experiment --domain={社会,娱乐,教育,健康} --strategy entropy
