@@ -20,6 +20,7 @@ test: $(READY)
 	$(MAKE) --jobs 2 lint pytest
 
 pytest: $(READY)
+	$(BIN)/python -m compileall -q graphfnd
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: $(READY)

@@ -27,9 +27,9 @@ def ranking(data, scratch):
             print(f"{name} {domain}: AUC {_auc(own):.1f}; {_auc(shared):.1f} on those with sharers", flush=True)
 
 
-def curve(data, scratch, names=("fakenewsnet-2017", "fakenewsnet"), counts=(0, 10, 20, 30, 50, 100, 200), seeds=3):
+def curve(data, scratch, counts=(0, 10, 20, 30, 50, 100, 200)):
     """PolitiFact. Half of it is listed, and labels come from the other half in a random order."""
-    for name in names:
+    for name, seeds in (("fakenewsnet", 2), ("fakenewsnet-2017", 3)):
         truth, found = _truth(data, scratch, name), {}
         for seed in range(seeds):
             own = truth.filter(domain="politifact").sort("id").sample(fraction=1, shuffle=True, seed=seed)

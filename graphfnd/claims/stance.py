@@ -19,7 +19,8 @@ _NEGATION = re.compile(
 )
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d\u3040-\u9fff]{3,}")
 _NUMBER = re.compile(
-    r"(?<![a-z\d:/])(?:\d{1,3}(?:[,.]\d{3})+|\d+(?:[.,]\d+)?)(?![\d:/])|\b(?P<word>[a-z]{3,8})\b(?=[ ,.])"
+    r"(?<![a-z\d])(?<!\d[:/])(?:\d{1,3}(?:[,.]\d{3})+|\d+(?:[.,]\d+)?)(?![:/]?\d)"  # not a time or a date
+    r"|\b(?P<word>[a-z]{3,8})\b(?=[ ,.])"
 )
 _SPELLED = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _NUMBER_WORDS = {word: str(number) for number, word in enumerate(_SPELLED.split(), 2)}

@@ -15,6 +15,7 @@ RUMOUR = "The gunman has taken 12 hostages at the harbour cafe, police say"
         (RUMOUR, "No hostages at the harbour cafe, police say"),
         (RUMOUR, "The gunman has taken 40 hostages at the harbour cafe, police say"),
         (RUMOUR, "The gunman has taken three hostages at the harbour cafe, police say"),
+        ("Death toll now 12: police", "Death toll:14, police say"),
         ("The bridge cost 2 million", "The bridge cost 2 billion"),
         ("Die Brücke ist eingestürzt", "Die Brücke ist nicht eingestürzt"),
         ("港口的大桥已经倒塌", "港口的大桥没有倒塌"),

@@ -193,7 +193,9 @@ def test_each_expert_gives_when_saved_the_columns_that_it_was_fitted_on(project,
     shown = [
         {"id": f"sample-{n}", "image": str(picture(tmp_path / f"{n}.jpg", n))} for n in range(12 * (name == "picture"))
     ]
-    load(project, shown or sample()[0][:1])
+    load(project, shown or [{"id": f"sample-{n}", "url": f"https://site{n % 2}.example/{n}"} for n in range(9)])
+    if name == "sources":
+        project.ingest("sources", write(tmp_path / "ratings.csv", "host,quality\nsite0.example,0.1\nsite1.example,1\n"))
     project.train(settings={"experts": f"wording+{name}"})
     space = workspace_of(project)
     fusion = space.models.get().detector
