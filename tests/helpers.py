@@ -12,6 +12,7 @@ from unittest import mock
 
 import numpy as np
 import polars as pl
+import pytest
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -27,6 +28,11 @@ QUICK = {
     "mmht": {"epochs": 4, "members": 1, "width": 32, "learning_rate": 0.004, "content_dropout": 0.3},
     "adose": {"first_epochs": 3, "round_epochs": 1, "last_epochs": 2, "steps": 10, "width": 32, "learning_rate": 0.003},
 }
+
+
+def only_on(engine):
+    """For a slow test of logic that both engines share, where others cover the same queries on the second."""
+    return pytest.mark.parametrize("either", [engine], indirect=True)
 
 
 @cache

@@ -11,10 +11,11 @@ from click.testing import CliRunner
 
 from graphfnd import Project, sample
 from graphfnd.cli import main
-from graphfnd.detect.registry import DETECTORS, detector_class
+from graphfnd.detect import registry
+from graphfnd.detect.registry import DETECTORS, detector_class, settings_for
 from graphfnd.settings import Job
 from graphfnd.store import queries
-from tests.helpers import picture, write
+from tests.helpers import QUICK, picture, write
 from tests.ingest import layouts
 from tests.posts import exports
 
@@ -51,6 +52,12 @@ def workplace(tmp_path_factory, encoder):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh") or blocks(page, "python")])
 def test_the_examples_run(page, workplace, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(workplace, tmp_path / "here"))
+    brief = {"mmht": {"epochs": 1, "members": 1, "width": 32}, "adose": QUICK["adose"]}
+    monkeypatch.setattr(
+        registry,
+        "settings_for",
+        lambda name, preset, changes: settings_for(name, preset, brief.get(name, {}) | changes),
+    )
     for line in (line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("graphfnd ")):
         command, _, output = line.partition(" > ")
         _, name, *arguments = shlex.split(command, comments=True)

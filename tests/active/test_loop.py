@@ -13,7 +13,7 @@ from tests.helpers import QUICK, assert_refused, load, load_sample, sample, stor
 STORMS = pl.col("domain") == "storms"
 
 
-@pytest.mark.parametrize("model", ["adose", "fusion"])
+@pytest.mark.parametrize(("either", "model"), [("embedded", "adose"), ("neo4j", "fusion")], indirect=["either"])
 def test_the_loop_from_no_labels_in_the_target(either, cli, tmp_path, model):
     truth = load_sample(either, unlabelled=STORMS)
     train = [

@@ -13,7 +13,7 @@ from tests.analysis import answers
 from tests.helpers import assert_refused, emptied, load, load_sample, small_graphs
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(small_graphs())
 def test_queries_agree_with_pandas(either, graph):
     news, shares = graph

@@ -14,7 +14,7 @@ from graphfnd.detect.fusion.registry import EXPERTS, FusionSettings
 from graphfnd.detect.registry import settings_for
 from graphfnd.evaluate.metrics import measure
 from graphfnd.project import workspace_of
-from tests.helpers import QUICK, load, load_sample, picture, sample
+from tests.helpers import QUICK, load, load_sample, picture, sample, write
 
 
 def test_the_ridge_solver_agrees_with_solving_each_fit_directly(project, monkeypatch):

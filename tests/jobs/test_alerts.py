@@ -14,6 +14,7 @@ from apprise.plugins.slack import NotifySlack
 from graphfnd.jobs import alerts, delivery, notify, webhook
 from graphfnd.project import workspace_of
 from graphfnd.settings import Job, Receiver
+from graphfnd.store import questions
 from graphfnd.store.runs import Run
 from tests.helpers import days_ago, load
 
@@ -26,17 +27,25 @@ ALERT |= {"headline": LOUD, "url": "https://news.test/@everyone/_a_)*?b=1"}
 @pytest.fixture
 def send(project, receiver):
     """Runs a job's alerts for stories of these ids. Returns the ids that were posted, and the run's errors."""
-    load(project, [{"id": id, "text": f"Story {id}"} for id in "abcd"])
+    load(project, [{"id": id, "text": f"Story {id}"} for id in "abcd"] + [{"id": "e", "text": None}])
+    with workspace_of(project).viewing() as (session, viewpoint):
+        statuses = questions.statuses(session, viewpoint)
 
-    def run(ids, job=HOOKED, quiet=False):
-        scored = pl.DataFrame({"key": [f"own:{id}" for id in ids]}).with_columns(
-            p_fake=0.95, sharers=1, quiet=quiet, **dict.fromkeys(["domain", "caution", "model", "run"])
-        )
+    def run(ids, job=HOOKED, quiet=False, **changes):
+        scored = pl.DataFrame({"key": [f"own:{id}" for id in ids]}).join(statuses, on="key", maintain_order="left")
+        scored = scored.with_columns(p_fake=0.95, quiet=quiet, **changes)
         receiver.calls.clear()
         alerts.send(workspace_of(project).store, job, record := Run("job", "daily"), scored)
         return "".join(body.get("id", "?") for *_, body in receiver.calls), " ".join(record.errors)
 
     return run
+
+
+def test_a_claim_alerts_once_and_neither_a_repeat_nor_a_story_with_no_text_does(send):
+    assert send("ab", claim=pl.lit("one"))[0] == "a"
+    assert send("cab", claim=pl.lit("one"))[0] == ""
+    assert send("d", checked_as=pl.lit("fake"))[0] == ""
+    assert send("ed")[0] == "d"
 
 
 def test_a_refused_story_blocks_no_other_and_is_given_up_aloud(send, receiver):

@@ -2,10 +2,11 @@ import polars as pl
 import pytest
 
 from graphfnd.project import workspace_of
-from tests.helpers import configure, days_ago, die_in, load, load_sample, sample, wait_until
+from tests.helpers import configure, days_ago, die_in, load, load_sample, only_on, sample, wait_until
 from tests.jobs.projects import JOB, LURID
 
 
+@only_on("embedded")
 def test_a_new_model_wakes_no_quiet_story(either, receiver):
     with days_ago(8):
         load_sample(either)
@@ -30,8 +31,13 @@ def test_a_new_model_wakes_no_quiet_story(either, receiver):
 
 
 @pytest.mark.parametrize(
-    "moment",
-    ["graphfnd.store.merge:_plan_follows", "graphfnd.store.nodes:user_rows", "graphfnd.store.merge:touch"],
+    ("either", "moment"),
+    [  # The embedded engine writes all or nothing, so one moment there stands for the rest.
+        ("neo4j", "graphfnd.store.merge:_plan_follows"),
+        ("neo4j", "graphfnd.store.merge:touch"),
+        ("embedded", "graphfnd.store.merge:touch"),
+    ],
+    indirect=["either"],
 )
 def test_a_killed_ingest_shows_and_leaves_no_wrong_score(either, tmp_path, moment):
     news, shares = sample()

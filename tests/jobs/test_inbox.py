@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from tests.helpers import assert_refused, configure, contents, engagements, load, stories, write
+from tests.helpers import assert_refused, configure, contents, engagements, load, only_on, stories, write
 from tests.jobs.projects import JOB, LURID, trained
 
 DROPPED = {
@@ -14,6 +14,7 @@ DROPPED = {
 }
 
 
+@only_on("embedded")
 def test_the_inbox_does_and_reports_what_ingest_does(either, new_project, cli, tmp_path):
     (project, _), (by_hand, _) = trained(either), trained(new_project())
     before = project.explain("sample-230")["p_fake"]

@@ -12,7 +12,7 @@ import pytest
 from graphfnd import Project
 from graphfnd.project import workspace_of
 from graphfnd.store.runs import Run
-from tests.helpers import assert_refused, configure, days_ago, running, sample, stories, wait_until, write
+from tests.helpers import assert_refused, configure, days_ago, only_on, running, sample, stories, wait_until, write
 from tests.jobs.projects import JOB, LURID, trained
 
 
@@ -61,6 +61,7 @@ def test_a_file_still_being_written_waits(project):
     assert "held" in stories(project) and fresh.exists()
 
 
+@only_on("neo4j")
 def test_a_story_alerts_once_and_a_failed_alert_is_retried_with_its_key(either, receiver):
     project, _ = trained(either, JOB + "webhook = { url_env = 'HOOK', threshold = 0.9 }\n")
     receiver.answers += [500, 200, 503, 503, 503]

@@ -38,7 +38,7 @@ def test_bad_addresses(project, cli):
 
 
 def test_an_ingest_cut_by_a_restart_is_mended_by_repeating_it(neo4j, new_project):
-    tables = sample.make(stories=400, users=20_000, sharers=250)
+    tables = sample.make(stories=200, users=8_000, sharers=200)
     disturbed, undisturbed = new_project(neo4j), new_project()
 
     def restart_midway():

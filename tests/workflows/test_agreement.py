@@ -11,7 +11,7 @@ from graphfnd.detect import scoring
 from graphfnd.project import workspace_of
 from graphfnd.records import VERDICTS, conform
 from graphfnd.store import verdicts
-from tests.helpers import configure, load, load_sample, sample
+from tests.helpers import configure, load, load_sample, only_on, sample
 
 
 def lists(project):
@@ -45,6 +45,7 @@ def test_unchecked_means_the_same_everywhere(either):
     assert "sample-200" in lists(project)
 
 
+@only_on("embedded")
 def test_everything_follows_the_task_of_the_current_model(either):
     news, shares = sample()
     load(either, news, shares)
@@ -70,6 +71,7 @@ def test_everything_follows_the_task_of_the_current_model(either):
         assert row["label"] == project.story(row["id"])["label"] == veracity.filter(key=row["id"])["label"].item()
 
 
+@only_on("embedded")
 def test_a_list_and_a_page_that_differ_say_why(either):
     truth = load_sample(either)
     either.train()
@@ -101,6 +103,7 @@ def test_a_list_and_a_page_that_differ_say_why(either):
     ],
     ids=["text", "a gap in an engagement", "an engagement"],
 )
+@only_on("neo4j")
 def test_a_score_is_not_fresh_for_what_arrived_while_it_was_worked_out(either, monkeypatch, late):
     load_sample(either)
     load(either, [{"id": "new", "title": "A title"}], [{"news_id": "new", "user_id": "account-1", "post_id": "p"}])
@@ -114,6 +117,7 @@ def test_a_score_is_not_fresh_for_what_arrived_while_it_was_worked_out(either, m
     assert project.run_job("daily").counts["scored"] == 1 and not stale(project)
 
 
+@only_on("neo4j")
 def test_a_score_is_not_fresh_for_engagements_dated_after_it(project):
     load_sample(project)
     load(project, engagements=[{"news_id": "sample-210", "user_id": "account-1", "at": "2199-01-01"}])

@@ -6,7 +6,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import assert_refused, configure, contents, die_in, emptied, load, load_sample, stories, write
+from tests.helpers import (
+    assert_refused,
+    configure,
+    contents,
+    die_in,
+    emptied,
+    load,
+    load_sample,
+    only_on,
+    stories,
+    write,
+)
 from tests.ingest import layouts
 from tests.jobs.projects import JOB, trained
 
@@ -113,6 +124,7 @@ def test_a_body_joins_its_title_and_of_two_files_the_first_stands(project, tmp_p
     assert found["0"]["text"] and (found["1"]["text"], found["1"]["label"]) == ("Bridge shut for a month", "real")
 
 
+@only_on("embedded")
 def test_a_later_file_in_the_inbox_corrects_and_the_story_is_scored_again(either, cli):
     project, _ = trained(either)
     inbox, rumour = project.folder / "inbox", "id,text\nnew,The mayor {} resign after the leaked memo\n"

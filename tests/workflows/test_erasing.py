@@ -94,7 +94,11 @@ def test_a_forgotten_story_leaves_the_reports_and_the_others_stay(project):
     assert not traces(project, STORY.encode()) and len(traces(project, b"Another story")) >= 5
 
 
-@pytest.mark.parametrize("moment", ["graphfnd.store.merge:touch", "graphfnd.detect.editing:forget"])
+@pytest.mark.parametrize(
+    ("either", "moment"),
+    [("neo4j", "graphfnd.store.merge:touch"), ("embedded", "graphfnd.detect.editing:forget")],
+    indirect=["either"],
+)
 def test_a_killed_forget_is_finished_by_running_it_again(desk, moment):
     die_in(desk, moment, f"project.forget('{NAME}')")
     assert "barred" not in desk.forget(NAME)
