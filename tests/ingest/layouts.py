@@ -3,6 +3,7 @@
 import pickle
 
 from tests.helpers import picture, write
+from tests.posts.exports import EXPORTS
 
 BIG = 552_783_238_415_265_793  # past 2**53, and odd, so a float would change it
 NOON = 1_420_632_000  # 2015-01-07 12:00 UTC
@@ -189,7 +190,25 @@ def ma(root):
     return root
 
 
+def posts(root):
+    for name, (make, *_) in EXPORTS.items():
+        write(root / name, make())
+    return root
+
+
+def sources(root):
+    return write(root / "ratings.csv", "host,quality\na.example,0.5\nb.example,1\n").parent
+
+
+def factchecks(root):
+    write(root / "review.jsonld", {"claimReviewed": "The dam has burst"})
+    return write(root / "checks.csv", "claim,rating\nFares will double,False\n").parent
+
+
 ALL = {
+    "posts": [posts],
+    "sources": [sources],
+    "factchecks": [factchecks],
     "fakenewsnet": [fakenewsnet, crawl, id_lists, release_2017],
     "pheme": [pheme_nine, pheme_five, pheme_scheme],
     "weibo": [jin, weibo21, ced, ma],

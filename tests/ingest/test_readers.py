@@ -29,7 +29,7 @@ def test_every_layout_loads_alike_from_an_archive_in_small_batches_and_twice(
     planned = plain.ingest(layout, folder, dry_run=True)
     assert [path.name for path in plain.folder.iterdir()] == ["graphfnd.toml"]
     report = plain.ingest(layout, folder)
-    assert report.counts == planned.counts and report.counts["news"]["added"] and not report.rejected
+    assert report.counts == planned.counts and next(iter(report.counts.values()))["added"] and not report.rejected
 
     as_if_large(monkeypatch)
     monkeypatch.setattr(batches, "_ROWS_PER_FRAME", 5)
