@@ -12,6 +12,7 @@ from graphfnd.graph import Array, Graph
 from graphfnd.records import FAKE, REAL, UNSURE
 
 _MATCH_WEIGHTS = {FAKE: 0.5, UNSURE: 0.25, REAL: -0.25}  # Most of what is checked turns out false.
+_FAINT, _PLAIN = 0.45, 0.75  # the likeness of a match that counts for nothing, and in full; the faint are often wrong
 _COORDINATION_WEIGHT = 0.05
 _REACH_WEIGHT, _GROWTH_IN_SHARERS = 1e-4, 3
 _TRUE = re.compile(r"(mostly |legit|correct|accurate|true|wahr|richtig|vrai|verdade|cierto|vero)\w*( attribution)?\W*")
@@ -21,7 +22,7 @@ def suspicions(
     graph: Graph, rows: Array, known: pl.DataFrame, has_ratings: bool, ratings: Mapping[str, str]
 ) -> pl.DataFrame:
     """`suspicion` and `reason`. For each story, `known` has `sharers`, `growth`, how many of them are `coordinated`,
-    and the `factcheck` that it matches with its `rating` and `publisher`. `ratings` are the desk's own words."""
+    and the `factcheck` that it matches with its `rating`, `publisher` and `similarity`. `ratings` are the desk's own words."""
     doubt, audience, accounts = reputation(graph, rows, with_labels=True, has_ratings=has_ratings)
     facts = known.hstack(graph.stories[rows].select("source", "quality")).with_columns(
         audience=pl.Series(audience).fill_nan(None), accounts=pl.Series(accounts)
@@ -32,7 +33,7 @@ def suspicions(
     )
     suspicion = (
         pl.Series(doubt, dtype=pl.Float64)
-        + matched.fill_null(0)
+        + (matched * ((pl.col("similarity") - _FAINT) / (_PLAIN - _FAINT)).clip(0, 1)).fill_null(0)
         + _COORDINATION_WEIGHT * pl.col("coordinated") / pl.col("sharers").clip(1)
         + _REACH_WEIGHT * (pl.col("sharers") + _GROWTH_IN_SHARERS * pl.col("growth")).log1p()
     )

@@ -19,9 +19,7 @@ def rank(space: Workspace, keys: Sequence[str], match: Match | None = None) -> p
         known = questions.statuses(session, viewpoint, keys).select("key", "sharers", "growth")
         known = known.join(factchecks.matches(session, known["key"]), on="key", how="left")
     if match:
-        known = known.with_columns(
-            pl.lit(value, pl.String).alias(name) for name, value in match.items() if name != "similarity"
-        )
+        known = known.with_columns(pl.lit(value).alias(name) for name, value in match.items() if value is not None)
     known = known.filter(graph.rows_of(known["key"]) >= 0)  # One may have come or gone between the two reads.
     rows = graph.rows_of(known["key"])
     known = known.with_columns(coordinated=pl.Series(coordinated_sharers(graph)[rows]))
