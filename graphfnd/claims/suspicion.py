@@ -12,7 +12,7 @@ from graphfnd.graph import Array, Graph
 from graphfnd.records import FAKE, REAL, UNSURE
 
 _MATCH_WEIGHTS = {FAKE: 0.5, UNSURE: 0.25, REAL: -0.25}  # Most of what is checked turns out false.
-_FAINT, _PLAIN = 0.45, 0.75  # the likeness of a match that counts for nothing, and in full; the faint are often wrong
+_FAINT, _PLAIN = 0.45, 0.75  # A match counts from nothing to in full over these, as faint ones are often wrong.
 _COORDINATION_WEIGHT = 0.05
 _REACH_WEIGHT, _GROWTH_IN_SHARERS = 1e-4, 3
 _TRUE = re.compile(r"(mostly |legit|correct|accurate|true|wahr|richtig|vrai|verdade|cierto|vero)\w*( attribution)?\W*")
