@@ -22,7 +22,8 @@ def suspicions(
     graph: Graph, rows: Array, known: pl.DataFrame, has_ratings: bool, ratings: Mapping[str, str]
 ) -> pl.DataFrame:
     """`suspicion` and `reason`. For each story, `known` has `sharers`, `growth`, how many of them are `coordinated`,
-    and the `factcheck` that it matches with its `rating`, `publisher` and `similarity`. `ratings` are the desk's own words."""
+    and the `factcheck` that it matches with its `rating`, `publisher` and `similarity`. `ratings` are the
+    desk's own words."""
     doubt, audience, accounts = reputation(graph, rows, with_labels=True, has_ratings=has_ratings)
     facts = known.hstack(graph.stories[rows].select("source", "quality")).with_columns(
         audience=pl.Series(audience).fill_nan(None), accounts=pl.Series(accounts)
