@@ -1,7 +1,9 @@
+import copy
 import os
 import shutil
 import string
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
@@ -15,6 +17,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+_FITS = {}
+
 
 def unavailable(reason):
     """A developer's machine may lack a server or a browser. CI may not."""
@@ -27,6 +31,31 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "running_neo4j" in item.fixturenames or "neo4j" in item.name.partition("[")[2]:
             item.add_marker(pytest.mark.xdist_group("neo4j"))
+    items.sort(key=lambda item: "cut_by_a_restart" in item.name)  # It leaves the server cold.
+
+
+@pytest.fixture(autouse=True)
+def remembered_fits(request, monkeypatch):
+    """Most tests of what surrounds a model train the same one, so it is fitted once for each distinct input."""
+    if request.path.parent.name not in ("workflows", "jobs", "store", "desk"):
+        return
+    from graphfnd.detect.fusion.detector import Fusion
+
+    fit = Fusion.fit
+
+    def remembered(graph, settings, goal, encoders):
+        tables = (graph.stories, graph.users.with_row_index(), graph.engagements.cast({"kind": str}))
+        rows = (np.sort(table.hash_rows().to_numpy()).tobytes() for table in tables)
+        key = *rows, graph.labels.tobytes(), settings, repr(goal)
+        if key not in _FITS:
+            fitted, validation = fit(graph, settings, goal, encoders)
+            _FITS[key] = copy.deepcopy(fitted.state()), fitted.notes, validation
+        state, notes, validation = copy.deepcopy(_FITS[key])
+        fitted = Fusion.restore(settings, state)
+        fitted.notes = notes
+        return fitted, validation
+
+    monkeypatch.setattr(Fusion, "fit", remembered)
 
 
 @pytest.fixture(scope="session", autouse=True)

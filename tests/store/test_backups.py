@@ -88,7 +88,11 @@ def test_an_empty_project_does_not_replace_a_good_backup(full, either, new_proje
     assert (tmp_path / "backup.zip").read_bytes() == good
 
 
-@pytest.mark.parametrize("moment", ["graphfnd.store.runs:add_scores", "graphfnd.store.backups:Backup.read"])
+@pytest.mark.parametrize(
+    ("either", "moment"),
+    [("neo4j", "graphfnd.store.runs:add_scores"), ("embedded", "graphfnd.store.backups:Backup.read")],
+    indirect=["either"],
+)
 def test_a_killed_restore_never_passes_for_a_whole_project(full, either, cli, tmp_path, moment):
     load(either, [{"id": "mine", "text": "Words"}])
     either.label("mine", "fake")

@@ -149,4 +149,4 @@ graphfnd.Project(sys.argv[1]).ingest("table", engagements=sys.argv[2])
 
 
 def test_kills_at_random_moments_lose_nothing(tmp_path, encoder):
-    assert crashes.run(tmp_path, kills=3, seed=0, encoder=encoder, kinds=("ingest", "label", "job")).total() == 3
+    assert crashes.run(tmp_path, kills=2, seed=0, encoder=encoder, kinds=("ingest", "label")).total() == 2

@@ -117,7 +117,6 @@ def test_a_score_is_not_fresh_for_what_arrived_while_it_was_worked_out(either, m
     assert project.run_job("daily").counts["scored"] == 1 and not stale(project)
 
 
-@only_on("neo4j")
 def test_a_score_is_not_fresh_for_engagements_dated_after_it(project):
     load_sample(project)
     load(project, engagements=[{"news_id": "sample-210", "user_id": "account-1", "at": "2199-01-01"}])

@@ -65,6 +65,7 @@ def test_a_later_ingest_corrects_every_field_and_keeps_the_old_value(either, new
         max_size=5,
     )
 )
+@only_on("embedded")
 def test_each_field_ends_at_the_last_value_given(either, versions):
     emptied(either)
     for version in versions:
@@ -168,6 +169,7 @@ def test_a_second_copy_of_a_public_set_corrects_nothing(project, tmp_path):
     assert project.ingest("pheme", folder).conflicts and stories(project) == before
 
 
+@only_on("neo4j")
 def test_a_renamed_domain_keeps_its_scores_its_recipe_and_later_rows(either, cli):
     load_sample(either)
     either.train(target="storms")

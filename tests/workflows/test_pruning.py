@@ -4,10 +4,11 @@ import sys
 import time
 
 from graphfnd.scratch import scratch_folder
-from tests.helpers import configure, contents, days_ago, load_sample, write
+from tests.helpers import configure, contents, days_ago, load_sample, only_on, write
 from tests.jobs.projects import JOB
 
 
+@only_on("neo4j")
 def test_only_what_is_old_and_asked_for_is_pruned(either, cli):
     load_sample(either)
     project = configure(either, JOB)

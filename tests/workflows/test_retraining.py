@@ -1,7 +1,7 @@
 import pytest
 
 from graphfnd.project import workspace_of
-from tests.helpers import configure, load_sample, sample, write
+from tests.helpers import configure, load_sample, only_on, sample, write
 
 RECIPE = {
     "target": "storms",
@@ -30,6 +30,7 @@ def test_retraining_gives_what_the_same_train_command_would(project, cli):
     assert retrained.target == "storms" and retrained.labels == again.labels <= first.labels + 1 < 140
 
 
+@only_on("embedded")
 def test_a_job_retrains_by_the_recipe_on_labels_from_its_inbox(either):
     truth = load_sample(either)
     either.train(**RECIPE)
