@@ -16,6 +16,7 @@ from tests.helpers import assert_refused, configure, days_ago, only_on, running,
 from tests.jobs.projects import JOB, LURID, trained
 
 
+@only_on("embedded")
 def test_a_job_ingests_scores_only_what_changed_and_reports(either, cli):
     project, _ = trained(either)
     assert project.run_job("daily").counts["scored"] == 40

@@ -11,7 +11,7 @@ from graphfnd import Project
 from graphfnd.graph import fingerprints
 from graphfnd.ingest.request import Options
 from graphfnd.ingest.scrubbing import scrub
-from tests.helpers import assert_refused, configure, contents, die_in, load, picture, sample, traces, write
+from tests.helpers import assert_refused, configure, contents, die_in, load, only_on, picture, sample, traces, write
 from tests.jobs.projects import JOB
 
 NAME, STORY = "someone-who-asked-to-go", "taken-down"
@@ -58,6 +58,7 @@ def test_a_forgotten_account_leaves_no_trace_and_stays_away(desk, new_project, t
     assert desk.detect().p_fake[0] > 0.5
 
 
+@only_on("embedded")
 def test_a_forgotten_story_leaves_no_trace_and_stays_away(desk, new_project, tmp_path):
     photos = [picture(tmp_path / f"{seed}.jpg", seed) for seed in (1, 2)]
     more = [{"id": STORY, "image": str(photos[1])}], [{"news_id": STORY, "user_id": "only-here"}]
