@@ -13,7 +13,7 @@ import xxhash
 from scipy import sparse
 
 from graphfnd.errors import require_known
-from graphfnd.records import FAKE, PROFILE, REAL, USERS, by_node, conform, key_parts
+from graphfnd.records import FAKE, PROFILE, REAL, USERS, by_node, conform, key_parts, words_of
 
 Array: TypeAlias = npt.NDArray[Any]
 T = TypeVar("T")
@@ -89,8 +89,7 @@ class Graph:
     @shared
     def texts(self) -> list[str]:
         """Each story's title and text, on separate lines."""
-        joined = pl.concat_str("title", "text", separator="\n", ignore_nulls=True)
-        return self.stories.select(joined).to_series().to_list()
+        return self.stories.select(words_of("title", "text")).to_series().to_list()
 
     @shared
     def has_text(self) -> Array:

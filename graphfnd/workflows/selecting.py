@@ -36,7 +36,7 @@ def select(
 ) -> pl.DataFrame:
     """`leave_out` are the keys of stories that someone else is looking at."""
     require_known("strategy", strategy := strategy or DEFAULT_SELECTOR, SELECTORS)
-    model = space.models.get() if space.models.current() else None
+    model = space.models.find()
     claiming.group(space)
     graph = space.graph(scoring.viewpoint_of(model).task)
     rows = np.arange(len(graph)) if domain is None else graph.in_domain(domain)

@@ -15,7 +15,7 @@ from graphfnd.ingest.posts.registry import own_hosts
 from graphfnd.ingest.request import Options
 from graphfnd.ingest.tables.rows import as_text
 from graphfnd.ingest.tables.times import Clock
-from graphfnd.records import BOOL, INT, POSTS, TEXT, USERS, conform
+from graphfnd.records import BOOL, INT, POSTS, TEXT, USERS, conform, words_of
 
 _POST = {
     **dict.fromkeys(("post", "user", "at", "text", "kind", "parent", "answers", "own_title", "prefix"), TEXT),
@@ -65,11 +65,6 @@ class Columns:
         self._posts, self._authors = [], []
         read, space = Clock(self._options.timezone).read, f"{self._namespace}:"
         is_first = pl.col("answers").is_null()
-        words = (
-            pl.when(is_first)
-            .then("text")
-            .otherwise(pl.concat_str("own_title", "text", separator="\n", ignore_nulls=True))
-        )
         posts = posts.with_columns(
             key=space + pl.col("prefix") + pl.col("post"),
             user=space + pl.col("user"),
@@ -79,7 +74,7 @@ class Columns:
             # A post with a title of its own is its own card.
             title=pl.when(is_first).then(pl.coalesce("own_title", "title")),
             summary=pl.when(is_first & pl.col("own_title").is_not_null()).then("text").otherwise("summary"),
-            text=words,
+            text=pl.when(is_first).then("text").otherwise(words_of("own_title", "text")),
         ).with_columns(pl.col("text", "title", "summary", "url").str.strip_chars().replace("", None))
         authors = authors.with_columns(
             pl.col("description").str.strip_chars().replace("", None),

@@ -12,7 +12,7 @@ from graphfnd.ingest.request import Options
 from graphfnd.ingest.tables import lists
 from graphfnd.ingest.tables.header import Shape, Wanted, plain_name
 from graphfnd.ingest.tables.table import Table, clean_id
-from graphfnd.records import KINDS
+from graphfnd.records import KINDS, words_of
 
 LIKE_AN_ID = re.compile(r"(?i:key|nr|[gu]?uid)|(?!(?i:user|author)).*(?:[\W_](?i:id)|[a-z]I[Dd])")
 KIND_WORDS = (
@@ -77,7 +77,7 @@ ANY_TABLE = Wanted((ENGAGEMENT_TABLE, ACCOUNT_TABLE, STORY_TABLE), _choose)
 def identities(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
     """With the bare ids of the `story` and the `user` that each row is about. A list of ids gives a row for each."""
     if table.shape is STORY_TABLE:
-        words = rows.select(pl.concat_str("title", "text", separator="\n", ignore_nulls=True)).to_series()
+        words = rows.select(words_of("title", "text")).to_series()
         made = (hashlib.sha256(text.encode()).hexdigest()[:16] if text else None for text in words)
         return rows.with_columns(story=clean_id("id") if "id" in table.found else pl.Series(made, dtype=pl.String))
     if table.shape is ACCOUNT_TABLE:
