@@ -1,9 +1,7 @@
-"""What the neural methods share: the device, seeding, gradient reversal, early stopping, saved weights."""
+"""What the neural methods share: the device, seeding, gradient reversal, averaged and saved weights."""
 
-import copy
-import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -11,9 +9,10 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from graphfnd.errors import InputError, first_line
-from graphfnd.progress import log, track
+from graphfnd.progress import log
 
 
 @cache
@@ -61,33 +60,9 @@ def reverse_gradient(x: Tensor, strength: float = 1.0) -> Tensor:
     return x.detach() - strength * (x - x.detach())
 
 
-def train_until_no_gain(
-    module: nn.Module,
-    optimiser: torch.optim.Optimizer,
-    losses: Callable[[int], Iterable[Tensor]],
-    validation_loss: Callable[[], float],
-    epochs: int,
-    patience: int,
-    what: str,
-) -> None:
-    """Step on each loss of each epoch, and end with the weights that did best on validation."""
-    best, best_epoch, best_weights = math.inf, 0, copy.deepcopy(module.state_dict())
-    for epoch in track(range(epochs), what, "epochs"):
-        module.train()
-        for loss in losses(epoch):
-            optimiser.zero_grad()
-            loss.backward()
-            nn.utils.clip_grad_norm_(module.parameters(), 1.0)
-            optimiser.step()
-        module.eval()
-        with torch.no_grad():
-            current = validation_loss()
-        if current < best:
-            best, best_epoch, best_weights = current, epoch, copy.deepcopy(module.state_dict())
-        elif epoch - best_epoch >= patience:
-            break
-    module.load_state_dict(best_weights)
-    module.eval()
+def average_in(averaged: nn.Module, trained: nn.Module, decay: float, step: int) -> None:
+    """One step of a moving average of the weights. The first step is 1."""
+    get_ema_multi_avg_fn(min(decay, 1 - 1 / step))(list(averaged.parameters()), list(trained.parameters()), None)
 
 
 def weights_of(module: nn.Module, prefix: str = "") -> dict[str, Any]:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from graphfnd.active.candidates import Candidates
 from graphfnd.active.inputs import Inputs
 from graphfnd.active.mefn import Mefn
 from graphfnd.active.settings import AdoseSettings
 from graphfnd.graph import Array, Graph
-from graphfnd.neural import seeded, weights_of
+from graphfnd.neural import average_in, seeded, weights_of
 from graphfnd.progress import track
 
 _MOST_DOMAINS_A_STEP = 8
@@ -61,8 +60,7 @@ class Trainer:
                 self.network.loss(inputs.posts(rows, device), labels, domains).backward()
                 self.optimiser.step()
                 self.steps_done += 1
-                average = get_ema_multi_avg_fn(min(settings.averaging, 1 - 1 / self.steps_done))
-                average(list(self.averaged.parameters()), list(self.network.parameters()), None)
+                average_in(self.averaged, self.network, settings.averaging, self.steps_done)
 
 
 @torch.no_grad()

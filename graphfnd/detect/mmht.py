@@ -1,5 +1,6 @@
 """MMHT and its variants as a detector."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ import polars as pl
 import torch
 
 from graphfnd.active.candidates import Candidates
-from graphfnd.detect.base import Detector, Goal, State, Validation, require_both_classes
+from graphfnd.detect.base import DOMAINS, Detector, Goal, State, Validation, require_both_classes
 from graphfnd.encode.encoders import Encoders
 from graphfnd.encode.pretrained import TextModel
 from graphfnd.encode.sentences import first_sentences
@@ -23,6 +24,7 @@ from graphfnd.neural import load_weights, pick_device, seeded, weights_of
 _VALIDATION_SHARE = 0.125
 # On fewer stories than this a network depends much on its seed, so several are averaged.
 _STORIES_FOR_ONE_MEMBER = 1500
+_MOST_OWN_PARTS = 12
 
 
 @dataclass
@@ -47,7 +49,9 @@ class MmhtDetector(Detector):
             require_both_classes(graph, own)
             with seeded(goal.seed, device):
                 for _ in range(np.clip(_STORIES_FOR_ONE_MEMBER // len(train), 1, settings.members)):
-                    network = Mmht(inputs.sentences.vectors.shape[1], len(domains), settings).to(device)
+                    network = Mmht(inputs.sentences.vectors.shape[1], len(domains), _largest(graph, own), settings).to(
+                        device
+                    )
                     network.fit(graph, inputs, own, own_validation)
                     detector.networks.append(network)
                     detector.domains.append(domains)
@@ -64,13 +68,14 @@ class MmhtDetector(Detector):
             allowed = _single_domain_users(graph) if settings.variant == "mmht-sg" else None
             sampler = EngagementSampler(graph, rows, settings, allowed)
             needed = np.union1d(rows, sampler.reached)
-        return Inputs(Sentences.encode(graph, needed, settings.sentences, self.text_model, encoders), sampler, needed)
+        sentences = Sentences.encode(graph, needed, settings.sentences, self.text_model, encoders)
+        return Inputs(sentences, graph.domains, sampler, needed)
 
     def state(self) -> State:
         arrays = {f"encoder.{name}": array for name, array in self.text_model.tuned.items()}
         for number, network in enumerate(self.networks):
             arrays |= weights_of(network, f"{number}.")
-        return State({"domains": self.domains}, arrays)
+        return State({DOMAINS: self.domains, "own": {DOMAINS: self.networks[0].own_domains}}, arrays)
 
     @classmethod
     def restore(cls, settings: Any, state: State) -> Self:
@@ -78,10 +83,13 @@ class MmhtDetector(Detector):
             name.removeprefix("encoder."): array for name, array in state.arrays.items() if name.startswith("encoder.")
         }
         width, networks = len(state.arrays["0.sentence_scale.mean"]), []
-        for number, domains in enumerate(state.facts["domains"]):
-            networks.append(Mmht(width, len(domains), settings))
-            load_weights(networks[-1], state.arrays, f"{number}.")
-        return cls(settings, TextModel(settings.encoder, settings.tokens, tuned), networks, state.facts["domains"])
+        # A model of format 1 has no parts for its domains, and erases nothing.
+        own = state.facts.get("own", {DOMAINS: []})[DOMAINS]
+        for number, domains in enumerate(state.facts[DOMAINS]):
+            networks.append(network := Mmht(width, len(domains), own, settings))
+            blank = {name: array for name, array in weights_of(network, f"{number}.").items() if "erased" in name}
+            load_weights(network, blank | state.arrays, f"{number}.")
+        return cls(settings, TextModel(settings.encoder, settings.tokens, tuned), networks, state.facts[DOMAINS])
 
     def _candidates(self, graph: Graph, rows: Array, inputs: Inputs) -> Candidates:
         """A story goes to its domain's networks; one from another domain goes to all of them equally."""
@@ -107,6 +115,12 @@ def _text_model(graph: Graph, train: Array, settings: MmhtSettings, seed: int, e
     return fine_tune(
         model, [sentence for sentences in stories for sentence in sentences], labels, seed, encoders.device
     )
+
+
+def _largest(graph: Graph, rows: Array) -> list[str]:
+    """The domains that get a part of their own. One alone needs none."""
+    counts = Counter(graph.domains[rows].tolist())
+    return [name for name, _ in counts.most_common(_MOST_OWN_PARTS)] if len(counts) > 1 else []
 
 
 def _single_domain_users(graph: Graph) -> Array:

@@ -24,7 +24,7 @@ class TextModel:
     @property
     def pinned(self) -> "TextModel":
         """With the revision and the pooling in its name. A commit on the hub cannot change, so needs no look."""
-        name = self.name if re.search(r"@[0-9a-f]{40}#\w+$", self.name) else str(locate(self.name)[1])
+        name = self.name if re.search(r"@[0-9a-f]{40}#[\w:]+$", self.name) else str(locate(self.name)[1])
         return self if name == self.name else replace(self, name=name)
 
     @cached_property
@@ -33,4 +33,5 @@ class TextModel:
         source, digest = Source.parse(self.pinned.name), xxhash.xxh3_128()
         for name in sorted(self.tuned):
             digest.update(self.tuned[name].tobytes())
-        return f"{source.revision}/{source.pooling}/{digest.hexdigest()}/{self.max_tokens}"
+        layers = f":{source.layers}" if source.layers else ""
+        return f"{source.revision}/{source.pooling}{layers}/{digest.hexdigest()}/{self.max_tokens}"

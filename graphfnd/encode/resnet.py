@@ -13,15 +13,15 @@ from torch.fx.experimental.optimization import fuse
 from torchvision.models import resnet50
 
 from graphfnd.encode import hub
+from graphfnd.encode.frozen import fastest_format, run_batches
 from graphfnd.encode.pixels import read_pixels
-from graphfnd.encode.precision import fastest_format
 from graphfnd.encode.pretrained import IMAGE_MODEL, IMAGE_REVISION, IMAGE_WIDTH
 from graphfnd.graph import Array
 from graphfnd.neural import pick_device
 
 MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
-_BATCH = 8  # Its activations stay in the processor's cache.
+_BATCH = 4  # Its activations stay in the processor's cache.
 
 
 def pretrained() -> nn.Module:
@@ -33,19 +33,20 @@ def pretrained() -> nn.Module:
     return network.eval()
 
 
-@torch.inference_mode()
 def encode(paths: Sequence[Path | IO[bytes]], device_name: str, raw: bool = False) -> Array:
     """A row of NaN for a file that cannot be read."""
     device = pick_device(device_name)
-    pixels = {row: picture for row, path in enumerate(paths) if (picture := read_pixels(path, raw)) is not None}
-    vectors = np.full((len(paths), IMAGE_WIDTH), np.nan, np.float32)
-    rows = list(pixels)
-    for start in range(0, len(rows), _BATCH):
-        batch = rows[start : start + _BATCH]
-        scaled = torch.from_numpy(np.stack([pixels[row] for row in batch])).to(device) / 255
-        normal = (scaled - torch.tensor(MEAN, device=device)) / torch.tensor(DEVIATION, device=device)
-        channels_last = normal.permute(0, 3, 1, 2).to(fastest_format(device))
-        vectors[batch] = _frozen(device)(channels_last).float().cpu().numpy()
+    network, vectors = _frozen(device), np.full((len(paths), IMAGE_WIDTH), np.nan, np.float32)
+
+    def run(rows: range) -> None:
+        pixels = {row: picture for row in rows if (picture := read_pixels(paths[row], raw)) is not None}
+        if pixels:
+            scaled = torch.from_numpy(np.stack(list(pixels.values()))).to(device) / 255
+            normal = (scaled - torch.tensor(MEAN, device=device)) / torch.tensor(DEVIATION, device=device)
+            channels_last = normal.permute(0, 3, 1, 2).to(fastest_format(device))
+            vectors[list(pixels)] = network(channels_last).float().cpu().numpy()
+
+    run_batches(run, [range(len(paths))[start : start + _BATCH] for start in range(0, len(paths), _BATCH)], device)
     return vectors
 
 

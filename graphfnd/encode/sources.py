@@ -1,6 +1,7 @@
-"""Where a text encoder's files are, and exactly which they are. An encoder is written NAME[@REVISION][#POOLING].
+"""Where a text encoder's files are, and exactly which they are.
 
-NAME is a folder or a name on the Hugging Face hub. A folder's revision is a digest of its files.
+An encoder is written NAME[@REVISION][#POOLING][:LAYERS]. NAME is a folder or a name on the Hugging Face hub.
+A folder's revision is a digest of its files.
 """
 
 import json
@@ -36,17 +37,21 @@ class Source:
     name: str
     revision: str | None = None
     pooling: str | None = None
+    layers: int | None = None  # how many of its first layers are used
 
     @classmethod
     def parse(cls, written: str) -> Self:
+        cut = None if Path(written).is_dir() else re.fullmatch(r"(.+):([1-9]\d{0,2})", written)
+        written, layers = (cut[1], int(cut[2])) if cut else (written, None)
         name, _, pooling = written.rpartition("#")
         if pooling not in _POOLINGS.values() or not name:
             name, pooling = written, ""
         found = None if Path(name).is_dir() else re.fullmatch(r"(.+)@([\w.-]+)", name)
-        return cls(found[1], found[2], pooling or None) if found else cls(name, None, pooling or None)
+        return cls(found[1] if found else name, found[2] if found else None, pooling or None, layers)
 
     def __str__(self) -> str:
-        return self.name + (f"@{self.revision}" if self.revision else "") + (f"#{self.pooling}" if self.pooling else "")
+        parts = zip("@#:", (self.revision, self.pooling, self.layers), strict=True)
+        return self.name + "".join(f"{mark}{part}" for mark, part in parts if part)
 
     def found_under(self, folders: Iterable[Path]) -> Self:
         """A relative folder made absolute; or one that has moved with its project, known again by its revision."""
@@ -77,7 +82,7 @@ def locate(written: str, may_download: bool = True) -> tuple[Path, Source]:
         folder = hub.snapshot(source.name, source.revision, needs_pooling, may_download)
         _require_files(folder, source.name)
         name, revision = source.name, folder.name
-    return folder, Source(name, revision, source.pooling or _own_pooling(folder, source.name))
+    return folder, Source(name, revision, source.pooling or _own_pooling(folder, source.name), source.layers)
 
 
 def unusable(name: str, reason: str, fix: str = "Give --encoder another name or folder.") -> ModelError:

@@ -12,14 +12,14 @@ import torch
 import transformers
 from torch import Tensor
 
-from graphfnd.encode.precision import fastest_format
-from graphfnd.encode.pretrained import TextModel
+from graphfnd.encode.frozen import fastest_format, integers_are_faster, run_batches, use_integers
+from graphfnd.encode.pretrained import DEFAULT_TEXT_MODEL, TextModel
 from graphfnd.encode.sources import Source, locate, unusable
 from graphfnd.errors import first_line
 from graphfnd.graph import Array
 from graphfnd.neural import load_weights, pick_device
 
-_TOKENS_PER_BATCH = 2048
+_TOKENS_PER_BATCH = 1024
 _FEWEST_TOKENS = 5
 
 _ready: dict[tuple[str, str], Any] = {}
@@ -34,11 +34,18 @@ def network(name: str, kind: Any = None) -> Any:
     folder, source = locate(name)
     with _loading(source.name):
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        if source.layers:
+            config.num_hidden_layers = min(source.layers, config.num_hidden_layers)
         # Of T5 and its kin, this is the encoder alone.
         is_listed = type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
         bare = transformers.AutoModelForTextEncoding if is_listed else transformers.AutoModel
         loaded, report = (kind or bare).from_pretrained(
-            folder, trust_remote_code=False, use_safetensors=True, dtype=torch.float32, output_loading_info=True
+            folder,
+            config=config,
+            trust_remote_code=False,
+            use_safetensors=True,
+            dtype=torch.float32,
+            output_loading_info=True,
         )
     # transformers fills these with random numbers. The pooler's output is never used.
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
@@ -76,26 +83,32 @@ def token_ids(texts: list[str], name: str, max_tokens: int) -> list[list[int]]:
     return [ids or [0] for ids in encoded["input_ids"]]
 
 
-@torch.inference_mode()
 def encode(texts: list[str], model: TextModel, device_name: str) -> Array:
     model, device = model.pinned, pick_device(device_name)
     frozen, pooling = _frozen(model, device_name), Source.parse(model.name).pooling
     ids = token_ids(texts, model.name, model.max_tokens)
     vectors = np.empty((len(texts), frozen.config.hidden_size), np.float32)
-    for batch in batches(ids):
+
+    def run(batch: Array) -> None:
         given = torch.tensor([ids[row] for row in batch], device=device)
         states = frozen(input_ids=given).last_hidden_state.float()
         vectors[batch] = pool(states, torch.ones_like(given, dtype=torch.bool), pooling).cpu().numpy()
+
+    run_batches(run, batches(ids), device)
     return vectors
 
 
-def batches(ids: list[list[int]]) -> Iterator[Array]:
-    """Only texts of equal length share one, so nothing is padded."""
+def batches(ids: list[list[int]]) -> list[Array]:
+    """Only texts of equal length share one, so nothing is padded. The largest come first, so cores end together."""
     by_length = defaultdict(list)
     for row, tokens in enumerate(ids):
         by_length[len(tokens)].append(row)
-    for length, rows in by_length.items():
-        yield from np.array_split(rows, min(len(rows), -(-len(rows) * length // _TOKENS_PER_BATCH)))
+    parts = [
+        part
+        for length, rows in by_length.items()
+        for part in np.array_split(rows, min(len(rows), -(-len(rows) * length // _TOKENS_PER_BATCH)))
+    ]
+    return sorted(parts, key=lambda rows: -len(rows) * len(ids[rows[0]]))
 
 
 def _frozen(model: TextModel, device_name: str) -> Any:
@@ -106,8 +119,21 @@ def _frozen(model: TextModel, device_name: str) -> Any:
         if model.tuned:
             load_weights(loaded, model.tuned)
         device = pick_device(device_name)
-        _ready[model.identity, device_name] = loaded.to(device, fastest_format(device)).eval()
+        # Other encoders may not bear it: XLM-R's vectors keep a cosine of only 0.95.
+        if Source.parse(model.name).name == DEFAULT_TEXT_MODEL and not model.tuned and integers_are_faster(device):
+            use_integers(loaded)
+        _ready[model.identity, device_name] = _converted(loaded.eval(), fastest_format(device)).to(device)
     return _ready[model.identity, device_name]
+
+
+def _converted(loaded: Any, dtype: torch.dtype) -> Any:
+    """The table of tokens is most of a multilingual model. Left as its file has it, only the rows in use are read."""
+    table = loaded.get_input_embeddings()
+    rows, table.weight.data = table.weight.data, torch.empty(0)
+    loaded.to(dtype)
+    table.weight.data = rows
+    table.register_forward_hook(lambda _module, _ids, found: found.to(dtype))
+    return loaded
 
 
 @lru_cache(maxsize=2)

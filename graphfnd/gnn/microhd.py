@@ -13,6 +13,15 @@ from torch.nn import functional as F
 from graphfnd.gnn.settings import MmhtSettings
 from graphfnd.neural import reverse_gradient
 
+# Where domains have parts of their own, the common one learns more slowly, or the largest domain would rule it.
+_COMMON_SCALE = 0.25
+
+
+class Content(NamedTuple):
+    sentences: Tensor  # B, S, the encoder's width
+    present: Tensor  # B, S: which of those are real sentences
+    own_part: Tensor  # B: the number of the story's domain among those with a part of their own, or -1
+
 
 class CoAttention(nn.Module):
     """dEFEND's affinity-matrix co-attention between two sequences."""
@@ -36,20 +45,31 @@ class CoAttention(nn.Module):
 
 
 class ContentEnhancement(nn.Module):
-    def __init__(self, inputs: int, settings: MmhtSettings) -> None:
+    def __init__(self, inputs: int, own_parts: int, settings: MmhtSettings) -> None:
         super().__init__()
         width = settings.width
         self.embed = nn.Sequential(nn.Linear(inputs, width), nn.Dropout(settings.dropout))
+        self.own = nn.ModuleList(nn.Linear(inputs, width) for _ in range(own_parts))
         self.transformer = nn.TransformerEncoderLayer(width, settings.heads, width, 0.0, batch_first=True)
         self.mask = nn.Sequential(nn.Linear(width, width), nn.LeakyReLU(), nn.Linear(width, width), nn.Sigmoid())
         self.co_attention = CoAttention(width)
         self.residual = nn.Linear(width, width)
 
-    def forward(self, sentences: Tensor, present: Tensor) -> Tensor:
-        d = self.embed(sentences)  # Eq. 1; B, S, W
+    def forward(self, content: Content) -> Tensor:
+        d, present = self._embedded(content), content.present  # Eq. 1; B, S, W
         mask = self.mask(self.transformer(d, src_key_padding_mask=~present))  # Eq. 2-4
         context = self.co_attention(d * mask, d * (1 - mask), present)  # Eq. 5; B, W
         return context + self.residual(masked_mean(d, present))  # Eq. 6
+
+    def _embedded(self, content: Content) -> Tensor:
+        """The same style can mean fake in one domain and real in another. A domain with no part takes their mean."""
+        common, dropout = self.embed
+        d = common(content.sentences) * (_COMMON_SCALE if self.own else 1)
+        for number, own in enumerate(self.own):
+            share = (content.own_part == number) + (content.own_part < 0) / len(self.own)
+            rows = share.nonzero()[:, 0]
+            d = d.index_add(0, rows, own(content.sentences[rows]) * share[rows, None, None])
+        return dropout(d)
 
 
 class Decoder(nn.Module):
@@ -75,6 +95,8 @@ class Split(NamedTuple):
 class Disentangler(nn.Module):
     """Splits a vector into a half that predicts a class and a half that must not."""
 
+    erased: Tensor  # width / 2, squared: the projection onto the directions in which the classes' means differ
+
     def __init__(self, width: int, classes: int) -> None:
         super().__init__()
         self.encoder = nn.Sequential(nn.Linear(width, width // 2), nn.LeakyReLU())
@@ -82,10 +104,21 @@ class Disentangler(nn.Module):
         self.irrelevant = Decoder(width // 2)
         self.classifier = nn.Linear(width // 2, classes)
         self.adversary = nn.Linear(width // 2, classes)
+        self.register_buffer("erased", torch.zeros(width // 2, width // 2))
 
     def forward(self, whole: Tensor) -> Split:
         h = self.encoder(whole)  # Eq. 7
-        return Split(whole, self.relevant(h), self.irrelevant(h))
+        z = self.irrelevant(h)
+        return Split(whole, self.relevant(h), z - z @ self.erased)
+
+    def erase(self, whole: Tensor, classes: Tensor) -> None:
+        """Give all classes the same mean in the irrelevant half, which leaves a linear adversary nothing to learn.
+        The decoder cannot get there itself: the gate of Eq. 9 and 10 at most halves a feature."""
+        z = self.irrelevant(self.encoder(whole))
+        means = torch.stack([z[classes == one].mean(0) for one in classes.unique()])
+        # With very many classes, nothing would be left.
+        directions = torch.linalg.svd(means - means.mean(0)).Vh[: min(len(means) - 1, z.shape[1] // 2)]
+        self.erased.copy_(directions.T @ directions)
 
     def loss(self, split: Split, classes: Tensor) -> Tensor:
         """Eq. 15, for each story."""
@@ -98,18 +131,18 @@ class Disentangler(nn.Module):
 
 
 class MicroHD(nn.Module):
-    def __init__(self, inputs: int, domains: int, settings: MmhtSettings) -> None:
+    def __init__(self, inputs: int, domains: int, own_parts: int, settings: MmhtSettings) -> None:
         super().__init__()
         self.domain_weight = settings.domain_weight
-        self.enhance = ContentEnhancement(inputs, settings)
+        self.enhance = ContentEnhancement(inputs, own_parts, settings)
         self.veracity = None if settings.variant == "microhd-v" else Disentangler(settings.width, 2)
         self.width = settings.width if self.veracity is None else settings.width // 2
         self.domain = None if settings.variant == "microhd-d" else Disentangler(self.width, domains)
         self.classifier = nn.Sequential(nn.Linear(self.width, self.width), nn.LeakyReLU(), nn.Linear(self.width, 2))
 
-    def forward(self, sentences: Tensor, present: Tensor) -> tuple[Tensor, Split | None, Split | None]:
+    def forward(self, given: Content) -> tuple[Tensor, Split | None, Split | None]:
         """The content vector [s; f], and the two splits that led to it."""
-        content = self.enhance(sentences, present)  # c′
+        content = self.enhance(given)  # c′
         by_veracity = by_domain = None
         if self.veracity is not None:
             by_veracity = self.veracity(content)
@@ -119,9 +152,17 @@ class MicroHD(nn.Module):
             content = torch.cat([by_domain.irrelevant, by_domain.relevant], -1)  # shared s, specific f
         return content, by_veracity, by_domain
 
-    def loss(self, sentences: Tensor, present: Tensor, labels: Tensor, domains: Tensor) -> Tensor:
+    def erase(self, given: Content, labels: Tensor, domains: Tensor) -> None:
+        content = self.enhance(given)
+        if self.veracity is not None:
+            self.veracity.erase(content, labels)
+            content = self.veracity(content).relevant
+        if self.domain is not None:
+            self.domain.erase(content, domains)
+
+    def loss(self, given: Content, labels: Tensor, domains: Tensor) -> Tensor:
         """Eq. 17 for each story, plus the classifier on [s; f] by which MicroHD detects on its own."""
-        content, by_veracity, by_domain = self(sentences, present)
+        content, by_veracity, by_domain = self(given)
         loss = F.cross_entropy(self.classifier(content), labels, reduction="none")
         if self.veracity is not None:
             loss = loss + self.veracity.loss(by_veracity, labels)

@@ -1,6 +1,6 @@
 """MMHT's two stages as one module: MicroHD is trained and frozen, then the macro part is trained on top."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +9,15 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from graphfnd.gnn.macro import MacroTransfer
-from graphfnd.gnn.microhd import MicroHD, masked_mean
+from graphfnd.gnn.microhd import Content, MicroHD, masked_mean
 from graphfnd.gnn.sampler import EngagementSampler
 from graphfnd.gnn.sentences import Sentences
 from graphfnd.gnn.settings import MmhtSettings
+from graphfnd.gnn.training import train_until_no_gain
 from graphfnd.graph import Array, Graph
-from graphfnd.neural import train_until_no_gain
 
 _SCORING_BATCH = 256
+_SAMPLE = 2000  # of the training stories, for means and scales
 # A small set gets smaller batches, so that an epoch still has this many steps.
 _LEAST_STEPS = 24
 
@@ -24,6 +25,7 @@ _LEAST_STEPS = 24
 @dataclass(frozen=True)
 class Inputs:
     sentences: Sentences
+    domains: Array  # of every story
     sampler: EngagementSampler | None
     needed: Array  # the stories asked about and those in their sharers' histories
 
@@ -48,11 +50,11 @@ class Standardise(nn.Module):
 
 
 class Mmht(nn.Module):
-    def __init__(self, inputs: int, domains: int, settings: MmhtSettings) -> None:
+    def __init__(self, inputs: int, domains: int, own_domains: list[str], settings: MmhtSettings) -> None:
         super().__init__()
-        self.settings = settings
+        self.settings, self.own_domains = settings, own_domains
         self.sentence_scale = Standardise(inputs)
-        self.micro = MicroHD(inputs, domains, settings)
+        self.micro = MicroHD(inputs, domains, len(own_domains), settings)
         self.content_scale = Standardise(self.micro.width)
         item_width = inputs if settings.variant == "mmht-m" else self.micro.width
         self.macro = MacroTransfer(self.micro.width, item_width, settings) if settings.uses_sharers else None
@@ -80,30 +82,31 @@ class Mmht(nn.Module):
         def error(logits: Tensor, rows: Array | Tensor) -> Tensor:
             return weighted(F.cross_entropy(logits, labels[rows], reduction="none"), rows)
 
-        def micro_losses(_: int) -> Iterator[Tensor]:
+        def micro_losses() -> Iterator[Tensor]:
             for part in torch.randperm(len(train)).split(batch_size):
                 rows = train[part.numpy()]
-                yield weighted(self.micro.loss(*self._sentences(inputs, rows), labels[rows], domains[part]), rows)
+                yield weighted(self.micro.loss(self._given(inputs, rows), labels[rows], domains[part]), rows)
 
         def micro_error() -> float:
+            self.micro.erase(self._given(inputs, train[:_SAMPLE]), labels[train[:_SAMPLE]], domains[:_SAMPLE])
             return error(self.micro.classifier(self._content(inputs, validation)[0][validation]), validation).item()
 
-        sample, present = inputs.sentences.of(train[:2000], self.device)
+        sample, present = inputs.sentences.of(train[:_SAMPLE], self.device)
         self.sentence_scale.fit(sample[present])
-        self._train(self.micro, micro_losses, micro_error, "Training MicroHD")
+        train_until_no_gain(self.micro, micro_losses, micro_error, self.settings, "Training MicroHD")
         if (macro := self.macro) is None or (sampler := inputs.sampler) is None:
             return
         self.content_scale.fit(self._content(inputs, train)[0][train])
         frozen = self._frozen_content(inputs)
 
-        def macro_losses(_: int) -> Iterator[Tensor]:
+        def macro_losses() -> Iterator[Tensor]:
             for batch in sampler.loader(*frozen, train[torch.randperm(len(train)).numpy()], batch_size):
                 yield error(macro(batch.to(self.device)), batch["story"].n_id)
 
         def macro_error() -> float:
             return error(macro.classifier(self._represent(inputs, frozen, validation)), validation).item()
 
-        self._train(macro, macro_losses, macro_error, "Training MMHT")
+        train_until_no_gain(macro, macro_losses, macro_error, self.settings, "Training MMHT")
 
     @torch.no_grad()
     def last_hidden(self, inputs: Inputs, rows: Array) -> Tensor:
@@ -112,16 +115,6 @@ class Mmht(nn.Module):
         if self.macro is None:
             return self.classifier[:-1](self._content(inputs, rows)[0][rows])
         return self.classifier[:-1](self._represent(inputs, self._frozen_content(inputs), rows))
-
-    def _train(
-        self,
-        part: nn.Module,
-        losses: Callable[[int], Iterator[Tensor]],
-        error: Callable[[], float],
-        what: str,
-    ) -> None:
-        optimiser = torch.optim.AdamW(part.parameters(), self.settings.learning_rate, fused=True)
-        train_until_no_gain(part, optimiser, losses, error, self.settings.epochs, self.settings.patience, what)
 
     def _represent(self, inputs: Inputs, frozen: tuple[Tensor, Tensor], rows: Array) -> Tensor:
         assert self.macro is not None and inputs.sampler is not None
@@ -144,13 +137,15 @@ class Mmht(nn.Module):
         plain = torch.zeros(stories, width, device=self.device)
         for start in range(0, len(rows), _SCORING_BATCH):
             part = rows[start : start + _SCORING_BATCH]
-            sentences, present = self._sentences(inputs, part)
-            content[part], plain[part] = self.micro(sentences, present)[0], masked_mean(sentences, present)
+            given = self._given(inputs, part)
+            content[part], plain[part] = self.micro(given)[0], masked_mean(given.sentences, given.present)
         return content, plain
 
-    def _sentences(self, inputs: Inputs, rows: Array) -> tuple[Tensor, Tensor]:
+    def _given(self, inputs: Inputs, rows: Array) -> Content:
         vectors, present = inputs.sentences.of(rows, self.device)
-        return self.sentence_scale(vectors), present
+        numbers = {name: number for number, name in enumerate(self.own_domains)}
+        own_part = np.array([numbers.get(name, -1) for name in inputs.domains[rows]])
+        return Content(self.sentence_scale(vectors), present, self._tensor(own_part))
 
     def _tensor(self, array: Array) -> Tensor:
         return torch.tensor(array, device=self.device)

@@ -4,17 +4,15 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from graphfnd.encode.pretrained import DEFAULT_TEXT_MODEL
-
 Count = Annotated[int, Meta(ge=1, le=10_000)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
 
 
 class MmhtSettings(Struct, frozen=True, forbid_unknown_fields=True):
     variant: Literal["mmht", "mmht-m", "mmht-sg", "microhd", "microhd-v", "microhd-d"] = "mmht"
-    encoder: str = DEFAULT_TEXT_MODEL
+    encoder: str = "FacebookAI/xlm-roberta-base#mean:6"  # A paraphrase encoder would discard the style.
     fine_tune: bool = False
-    sentences: Count = 16
+    sentences: Count = 8
     tokens: Count = 64
     width: Annotated[int, Meta(ge=16, le=4096, multiple_of=16)] = 128
     heads: Literal[1, 2, 4, 8] = 2
@@ -29,6 +27,7 @@ class MmhtSettings(Struct, frozen=True, forbid_unknown_fields=True):
     epochs: Count = 20
     patience: Count = 5
     members: Count = 5
+    averaging: Share = 0.99
 
     @property
     def uses_sharers(self) -> bool:
@@ -47,5 +46,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "epochs": 20,
         "content_dropout": 0.0,
         "members": 1,
+        "averaging": 0.0,
     }
 }

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from graphfnd.detect.base import Detector, Goal
@@ -14,6 +15,8 @@ from graphfnd.graph import Array, Graph
 
 # From log-odds to about the range of the linear experts' scores.
 _SCALE = 4.0
+# Those models saved none. These have had other defaults since.
+_SETTINGS_OF_FORMAT_1 = {"mmht": {"sentences": 16}, "adose": {}}
 
 
 class Guest(Expert):
@@ -22,26 +25,27 @@ class Guest(Expert):
         return self.names[0]
 
     def fit(self, graph: Graph, plan: Plan, encoders: Encoders) -> Columns:
-        scores = np.zeros(plan.trains.shape)
+        scores, settings = np.zeros(plan.trains.shape), self._settings_with({})
         for fit in plan.fits:
             trains = plan.trains[:, fit]
             visible = graph.labelled_only(plan.rows[trains])
-            detector, _ = detector_class(self.name).fit(visible, self._own_settings, Goal(plan.seed), encoders)
+            detector, _ = detector_class(self.name).fit(visible, settings, Goal(plan.seed), encoders)
             if not trains.all():
                 scores[~trains, fit] = self._score(detector, visible, plan.rows[~trains], encoders)
         self.state = detector.state()
+        self.state.facts["settings"] = msgspec.to_builtins(settings)
         return {Column(self.name): scores}
 
     def columns(self, graph: Graph, rows: Array, encoders: Encoders) -> Columns:
         return {Column(self.name): self._score(self._detector, graph, rows, encoders)}
 
-    @property
-    def _own_settings(self) -> Any:
-        return settings_for(self.name, None, {"encoder": self.settings.encoder})
+    def _settings_with(self, changes: dict[str, Any]) -> Any:
+        return settings_for(self.name, None, changes | {"encoder": self.settings.encoder})
 
     @cached_property
     def _detector(self) -> Detector:
-        return detector_class(self.name).restore(self._own_settings, self.state)
+        saved = self.state.facts.get("settings", _SETTINGS_OF_FORMAT_1[self.name])
+        return detector_class(self.name).restore(self._settings_with(saved), self.state)
 
     def _score(self, detector: Detector, graph: Graph, rows: Array, encoders: Encoders) -> Array:
         return np.tanh(detector.candidates(graph, rows, encoders).margins / _SCALE)
