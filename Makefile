@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install demo test pytest lint neo4j bench lock
+.PHONY: install demo test pytest lint neo4j bench docs lock
 
 install: $(READY)
 
@@ -33,8 +33,12 @@ neo4j: $(READY)
 	@$(BIN)/python -m tests.neo4j_server
 
 bench: $(READY)
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock sentence-transformers
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock \
+		sentence-transformers coordination-network-toolkit
 	$(BIN)/python -m benchmarks.speed $(DATA) $(ONLY)
+
+docs: $(READY)
+	$(BIN)/python -m docs.make
 
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \

@@ -1,10 +1,12 @@
 """Every command's time, its Python call's time and its peak memory, on small and large projects."""
 
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import time
 
 import polars as pl
@@ -13,13 +15,15 @@ from graphfnd import sample
 
 # Stories, accounts and sharers of a story. x1 is as large as FakeNewsNet.
 _MADE_UP = {"small": (300, 900, 25), "x1": (9_500, 1_300_000, 242), "x10": (95_000, 13_000_000, 242)}
+_FIRST_RELEASE = "474b19a"
 _HEAVY_QUERIES = ("common-users", "fake-share-transfer", "coordinated-sharing")
 
 
-def measured(project, *arguments):
+def measured(project, *arguments, checkout=None):
     command = [sys.executable, "-m", "benchmarks.measured", "--project", project, *arguments]
     began = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"GRAPHFND_CACHE": f"{project}-c"})
+    environment = os.environ | {"GRAPHFND_CACHE": f"{project}-c"}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, cwd=checkout)
     if done.returncode:
         return f"FAILED: {done.stderr.splitlines()[-1:]}"
     call, gigabytes = json.loads(done.stdout)
@@ -71,6 +75,16 @@ def _steps(name, data, folder):
         "job history": ["job", "history"],
         "forget": ["forget", "--user", "account-0", "--namespace", "own"],
     }
+
+
+def mmht_from_cold(data, scratch):
+    """Against the first release, each with its own defaults and no cached vectors."""
+    archive = subprocess.run(["git", "archive", _FIRST_RELEASE], capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(scratch / "released", filter="data")
+    for name, checkout in (("now", None), (_FIRST_RELEASE, scratch / "released")):
+        measured(project := scratch / f"mmht-{name}", "ingest", "fakenewsnet", data / "fakenewsnet", checkout=checkout)
+        print(f"MMHT from cold, {name}: {measured(project, 'train', '--model', 'mmht', checkout=checkout)}", flush=True)
 
 
 def ma_2016(data, scratch):

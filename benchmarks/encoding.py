@@ -1,33 +1,53 @@
-"""The frozen backbones against their usual use. Neither side has a cache, and both are warmed up."""
+"""The frozen backbones against their usual use. Both sides have the same threads and number format, no cache, and a
+warm-up."""
+
+import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import torch
 from PIL import Image
 from torchvision import transforms
 
-from benchmarks.timing import loaded, report, seconds
+from benchmarks.timing import compare, loaded
 from graphfnd.encode import resnet, transformer
+from graphfnd.encode.frozen import fastest_format
 from graphfnd.encode.pretrained import DEFAULT_TEXT_MODEL, TextModel
 from graphfnd.encode.sentences import first_sentences
 from graphfnd.project import workspace_of
 
+AVX2 = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
+
 
 def text(data, scratch):
-    from sentence_transformers import SentenceTransformer
-
     texts = workspace_of(loaded(data, scratch, "fakenewsnet")).graph().texts[::60]
     sentences = list(dict.fromkeys(sentence for text in texts for sentence in first_sentences(text, 16)))
-    model, peer = TextModel(DEFAULT_TEXT_MODEL, 64), SentenceTransformer(DEFAULT_TEXT_MODEL, device="cpu")
+    for limits in ({}, AVX2):  # The libraries read them once, when they start.
+        command = [sys.executable, "-m", "benchmarks.encoding"]
+        subprocess.run(command, input=json.dumps(sentences), text=True, env=os.environ | limits, check=True)
+
+
+def _compare_texts(sentences):
+    from sentence_transformers import SentenceTransformer
+
+    dtype = fastest_format(torch.device("cpu"))
+    model, peer = TextModel(DEFAULT_TEXT_MODEL, 64), SentenceTransformer(DEFAULT_TEXT_MODEL, device="cpu").to(dtype)
     peer.max_seq_length = model.max_tokens
     _agreement(transformer.encode(sentences[:200], model, "cpu"), peer.encode(sentences[:200]))
-    ours = seconds(lambda: transformer.encode(sentences, model, "cpu"), 2)
-    report(
-        f"Encoding {len(sentences)} sentences", ours, "sentence-transformers", seconds(lambda: peer.encode(sentences))
+    compare(
+        f"Encoding {len(sentences)} sentences with {torch.backends.cpu.get_cpu_capability()}",
+        lambda: transformer.encode(sentences, model, "cpu"),
+        f"sentence-transformers in {dtype}",
+        lambda: peer.encode(sentences),
+        repeats=2,
     )
 
 
 def images(data, scratch):
-    paths, network = sorted((data / "pheme-images/images").iterdir())[:192], resnet.pretrained()
+    paths, dtype = sorted((data / "pheme-images/images").iterdir())[:192], fastest_format(torch.device("cpu"))
+    network = resnet.pretrained().to(dtype, memory_format=torch.channels_last)
     prepare = transforms.Compose(
         [
             transforms.Resize(235, transforms.InterpolationMode.BICUBIC),
@@ -40,17 +60,22 @@ def images(data, scratch):
     @torch.inference_mode()
     def eager(paths):
         pixels = torch.stack([prepare(Image.open(path).convert("RGB")) for path in paths])
-        return torch.cat([network(batch) for batch in pixels.split(32)]).numpy()
+        batches = pixels.to(dtype, memory_format=torch.channels_last).split(8)
+        return torch.cat([network(batch) for batch in batches]).float().numpy()
 
     _agreement(resnet.encode(paths[:32], "cpu"), eager(paths[:32]))
-    report(
+    compare(
         f"Encoding {len(paths)} pictures",
-        seconds(lambda: resnet.encode(paths, "cpu"), 2),
-        "torchvision",
-        seconds(lambda: eager(paths)),
+        lambda: resnet.encode(paths, "cpu"),
+        f"torchvision in {dtype}",
+        lambda: eager(paths),
     )
 
 
 def _agreement(ours, theirs):
     cosines = (ours * theirs).sum(1) / np.linalg.norm(ours, axis=1) / np.linalg.norm(theirs, axis=1)
     print(f"Cosine to the peer's vectors: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
+
+
+if __name__ == "__main__":
+    _compare_texts(json.load(sys.stdin))

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import ladybug
 import neo4j as driver_library
@@ -63,8 +64,8 @@ def own_tables(data, scratch):
 
 
 def neo4j(data, scratch):
-    """Each side has a new server, warmed up by loading PHEME three times. The peer is charged for parsing the
-    files, and is then handed finished rows."""
+    """Each side has a new server, warmed up by loading PHEME three times, and two connections. The peer is charged for
+    parsing the files, and is then handed finished rows."""
 
     def ours(server, name):
         os.environ["NEO4J_PASSWORD"] = server.password
@@ -92,9 +93,16 @@ def _merge(server, stories, engagements):
     with driver_library.GraphDatabase.driver(server.uri, auth=("neo4j", server.password)) as driver:
         for statement in queries.statements("schema/neo4j"):
             driver.execute_query(statement)
-        for rows, text in ((stories, _MERGE_STORIES), (engagements, _MERGE_ENGAGEMENTS)):
+
+        def send(rows, text=_MERGE_ENGAGEMENTS):
             for part in rows.iter_slices(5_000):
                 driver.execute_query(text, rows=part.to_dicts())
+
+        send(stories, _MERGE_STORIES)
+        # Divided as graphfnd divides them, so that the two seldom want the same lock.
+        is_odd = engagements["user"].hash() % 2 == 1
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(send, [engagements.filter(~is_odd), engagements.filter(is_odd).reverse()]))
 
 
 def _table(session, wanted):

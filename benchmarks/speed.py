@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import cluster, commands, desk, encoding, ingest, learning, matching, posts, queries
+from benchmarks import cluster, commands, coordination, desk, encoding, feed, ingest, learning, matching, posts, queries
 
 COMPARISONS = {
     "ingest": ingest.embedded,
@@ -16,10 +16,12 @@ COMPARISONS = {
     "posts": posts.million,
     "ingest-neo4j": ingest.neo4j,
     "matching": matching.many_checks,
+    "feed": feed.live,
+    "coordination": coordination.groups,
     "text": encoding.text,
     "images": encoding.images,
     "mmht": learning.mmht,
-    "adose": learning.adose,
+    "mmht-cold": commands.mmht_from_cold,
     "selection": learning.selection,
     "fusion": learning.fusion,
     "queries": queries.named,

@@ -1,5 +1,7 @@
 import time
 
+import numpy as np
+
 from graphfnd import Project
 
 
@@ -11,6 +13,12 @@ def seconds(work, repeats=1):
         work()
         times.append(time.perf_counter() - began)
     return min(times)
+
+
+def compare(what, ours, peer, theirs, repeats=3):
+    """The best time of each, taking turns."""
+    own_time, peers_time = np.min([(seconds(ours), seconds(theirs)) for _ in range(repeats)], 0)
+    report(what, own_time, peer, peers_time)
 
 
 def report(what, ours, peer, theirs):

@@ -25,6 +25,7 @@ def trials(space, options):
         rows = rows[fields[field][rows]]
     if options.domain:
         rows = rows[np.isin(graph.domains[rows], options.domain)]
+    changes = dict(pair.split("=") for pair in options.set)
     domains = sorted(set(graph.domains[rows].tolist()))
     for labels, domain, seed in itertools.product(options.labels, domains, range(options.seeds)):
         own, others = rows[graph.domains[rows] == domain], rows[graph.domains[rows] != domain]
@@ -33,7 +34,7 @@ def trials(space, options):
             model, _, scope = title.partition("@")
             name, _, variant = model.partition(":")
             visible = graph.labelled_only(few if scope == "alone" else np.r_[few, others])
-            settings = settings_for(name, None, {"variant": variant} if variant else {})
+            settings = settings_for(name, None, changes | ({"variant": variant} if variant else {}))
             detector, _ = detector_class(name).fit(visible, settings, Goal(seed, validates=False), space.encoders)
             figure = measure(graph.labels[tests], detector.score(visible, tests, space.encoders))["macro_f1"]
             yield {"labels": labels, "domain": domain, "seed": seed, "model": title, "macro_f1": 100 * figure}
@@ -47,6 +48,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--having", nargs="+", default=[])
     parser.add_argument("--domain", nargs="+")
+    parser.add_argument("--set", nargs="+", default=[], metavar="NAME=VALUE")
     options = parser.parse_args()
     with Project(options.project) as project:
         table = pl.DataFrame(list(trials(workspace_of(project), options))).pivot("model", values="macro_f1")

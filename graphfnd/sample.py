@@ -98,10 +98,29 @@ def make(stories: int, users: int, sharers: int, seed: int = 0) -> tuple[pl.Data
     return pl.DataFrame(news), engagements
 
 
-def write_demo(folder: Path) -> tuple[Path, Path]:
-    """300 stories, of which the latest 60 have no label."""
+def write_demo(folder: Path) -> None:
+    """300 stories as `posts.csv`, with `ratings.csv` for their sites and `checks.csv` for some of their claims.
+    `checked.csv` has the labels of all but the latest 60."""
     news, engagements = make(stories=300, users=900, sharers=25)
-    paths = folder / "news.csv", folder / "engagements.csv"
-    news.with_columns(label=pl.when(pl.int_range(pl.len()) < 240).then("label")).write_csv(paths[0])
-    engagements.write_csv(paths[1])
-    return paths
+    # The worse a site, the more of the fake stories it carries.
+    site = (np.random.default_rng(0).normal(5.5, 2, news.height) - 3 * (news["label"] == "fake").to_numpy()).clip(0, 9)
+    news = news.with_columns(url=pl.format("https://site-{}.example/{}", pl.Series(site.astype(int)), "id"))
+    is_first = pl.col("at").rank("ordinal").over("news_id") == 1
+    firsts = news.join(engagements.filter(is_first), left_on="id", right_on="news_id", maintain_order="left").select(
+        "user_id", "title", "text", "url", post_id="id", at="published_at", topic="domain", kind=pl.lit("post")
+    )
+    answers = engagements.filter(~is_first).rename({"news_id": "parent_id"})
+    checks = news[-60::15].select(
+        claim=pl.format("{}. {}", "title", "text"),
+        rating=pl.col("label").replace({"fake": "False", "real": "True"}),
+        publisher=pl.lit("Made-up Checks"),
+    )
+    tables = {
+        "posts": pl.concat([firsts, answers.with_columns(pl.col("kind").replace("post", "repost"))], how="diagonal"),
+        "ratings": pl.DataFrame({"host": f"site-{rank}.example", "quality": (rank + 1) / 10} for rank in range(10)),
+        "checks": checks,
+        "checked": news[:-60].select("id", "title", "label"),
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, rows in tables.items():
+        rows.write_csv(folder / f"{name}.csv")

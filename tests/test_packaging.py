@@ -21,6 +21,6 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     )
     assert result.returncode == 0, result.stderr
     assert (
-        result.stdout.startswith(str(tmp_path)) and "made up" in result.stdout and result.stdout.count("sample-") == 10
+        result.stdout.startswith(str(tmp_path)) and "made up" in result.stdout and result.stdout.count("sample-") == 15
     )
     assert not (tmp_path / "graphfnd-project").exists()

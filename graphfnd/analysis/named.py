@@ -1,19 +1,15 @@
 """The library in cypher/analysis: bare ids go in, and bare ids and readable times come out."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 
 from graphfnd.errors import InputError, require_known
-from graphfnd.progress import track
-from graphfnd.records import conform, key_parts
+from graphfnd.records import key_parts
 from graphfnd.store import queries, questions
 from graphfnd.store.base import Session
-
-_ENGAGEMENTS_PER_SLICE = 4_000_000
 
 
 def catalogue() -> pl.DataFrame:
@@ -42,21 +38,8 @@ def run(session: Session, name: str, params: Mapping[str, Any], namespace: str |
         from graphfnd.analysis.coordination import coordinated_links  # The others need not wait for scipy.
 
         return _for_people(coordinated_links(session, **bound))
-    if name == "common-users":
-        return _for_people(_by_domain_as_columns(_common_users(session, query, bound)))
-    return _for_people(session.read(f"analysis/{name}", **bound))
-
-
-def _common_users(session: Session, query: queries.Query, bound: Mapping[str, Any]) -> pl.DataFrame:
-    """A slice of the accounts at a time: the engine needs half a kilobyte for each engagement that it counts."""
-    slices = 1 + int(session.read("read/coverage")["engagements"].sum()) // _ENGAGEMENTS_PER_SLICE
-    narrowing = "MATCH (u:User) WHERE id(u) % $slices = $slice WITH u MATCH (u)"
-    text = query.text.replace("MATCH (u:User)", narrowing, 1).partition("ORDER BY")[0]
-    parts = [
-        conform(session.fetch(replace(query, text=text), {**bound, "slices": slices, "slice": number}), query.columns)
-        for number in track(range(slices), "Counting", "slices")
-    ]
-    return pl.concat(parts).sort("domains", "stories", "user", descending=[True, True, False])
+    rows = session.read(f"analysis/{name}", **bound)
+    return _for_people(_by_domain_as_columns(rows) if "by_domain" in rows else rows)
 
 
 def _by_domain_as_columns(rows: pl.DataFrame) -> pl.DataFrame:

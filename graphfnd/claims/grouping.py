@@ -40,9 +40,11 @@ def group(
         stories = pl.concat([known.select("wording", key="story"), fresh.select("wording", "key")])
 
         def plain_texts(wordings: pl.Series) -> pl.Series:
-            return likeness.plain(
-                texts_of(wordings.replace_strict(stories["wording"], stories["key"], return_dtype=pl.String))
-            )
+            texts = wordings.replace_strict(fresh["wording"], fresh["text"], default=None, return_dtype=pl.String)
+            if len(stored := texts.is_null().arg_true()):
+                keys = wordings[stored].replace_strict(stories["wording"], stories["key"], return_dtype=pl.String)
+                texts = texts.scatter(stored, likeness.plain(texts_of(keys)))
+            return texts
 
         (index := Index(file, encoder, encoders)).hold(stories["wording"], plain_texts)
         _join_or_found(fresh, _neighbours(index, fresh["wording"], plain_texts), claims, taken)

@@ -2,7 +2,7 @@
 
 import click
 
-from graphfnd.cli import admitting, asking, claiming, keeping, labelling, loading, measuring, modelling
+from graphfnd.cli import admitting, asking, claiming, demo, keeping, labelling, loading, measuring, modelling
 from graphfnd.cli.common import Commands, project_options
 
 
@@ -13,6 +13,6 @@ def main() -> None:
     """Find likely misinformation from what a story says and from who spreads it."""
 
 
-for module in (loading, modelling, labelling, claiming, measuring, asking, keeping, admitting):
+for module in (demo, loading, modelling, labelling, claiming, measuring, asking, keeping, admitting):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -33,7 +33,7 @@ def listing(form: str) -> None:
 @click.argument("name")
 @common.project_options
 def revoke(name: str) -> None:
-    """End a person's token and sessions at once. Their verdicts stay."""
+    """End the token and sessions of NAME at once. Their verdicts stay."""
     open_project().revoke_token(name)
 
 

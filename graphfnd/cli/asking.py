@@ -25,7 +25,7 @@ from graphfnd.cli.output import show
 @common.limit_option
 @common.project_options
 def query(form: str, limit: int | None, params: dict[str, str], **options: Any) -> None:
-    """Run a named query, or your own Cypher. With neither, list the named ones."""
+    """Run the query NAME, or your own Cypher. With neither, list the named ones."""
     rows = open_project().query(params=params if options["name"] else common.typed(params), **options)
     show(rows, form, limit, hide=("other_namespace",))
 
@@ -36,7 +36,7 @@ def query(form: str, limit: int | None, params: dict[str, str], **options: Any) 
 @common.namespace_option
 @common.project_options
 def draw(**options: Any) -> None:
-    """Draw the overlap of the domains, or one story's sharers."""
+    """Draw the overlap of the domains, or one story's sharers, into FILE.svg."""
     open_project().draw(**options)
     say(f"Wrote {options['path']}.")
 
@@ -48,11 +48,12 @@ def draw(**options: Any) -> None:
     type=click.Choice(["parquet", "csv", "graphml", "pyg", "dgl", "claimreview"]),
     default="parquet",
     show_default=True,
+    help="A folder for parquet, csv and dgl; a file for the others. claimreview holds people's verdicts.",
 )
 @click.option("--pseudonymise", is_flag=True, help="Hash account and post ids; drop post texts and profiles.")
 @common.project_options
 def export(**options: Any) -> None:
-    """Write the graph for other tools."""
+    """Write the graph to PATH, for other tools."""
     show([open_project().export(**options)], "table")
 
 

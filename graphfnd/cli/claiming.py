@@ -27,7 +27,7 @@ def claims(form: str, limit: int | None) -> None:
 @common.namespace_option
 @common.project_options
 def merge_claims(ids: tuple[str, ...], **options: Any) -> None:
-    """Make these claims one, under the first's id."""
+    """Make these claims one, under the first's id. A STORY stands for its CLAIM."""
     merged = open_project().merge_claims(*ids, **options)
     say(f"{merged['claim']} now has {merged['stories']:,} stories.")
 
@@ -38,7 +38,7 @@ def merge_claims(ids: tuple[str, ...], **options: Any) -> None:
 @common.namespace_option
 @common.project_options
 def split_claim(**options: Any) -> None:
-    """Take a story out of its claim, into one of its own."""
+    """Take STORY out of its claim, into one of its own."""
     say(f"The story's claim is now {open_project().split_claim(**options)['claim']}.")
 
 

@@ -124,9 +124,22 @@ compute_options = stacked(
     _for_project("--device", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N."),
     _for_project("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster."),
 )
-format_option = click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    show_default=True,
+    help="How to print the result.",
+)
 limit_option = click.option("--limit", type=click.IntRange(min=0), help="Print only this many rows.")
-seed_option = click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**31 - 1),
+    default=0,
+    show_default=True,
+    help="The same one gives the same result.",
+)
 TASKS = click.Choice(["default", "veracity"])
 task_option = click.option("--task", type=TASKS, default="default", help="veracity: PHEME's true/false labels.")
 namespace_option = click.option("--namespace", help="Needed only where the id is in several namespaces.")

@@ -26,7 +26,7 @@ def job() -> None:
 @common.compute_options
 @common.project_options
 def run(name: str, form: str) -> None:
-    """Run a job once. Exit status: 0 done, 3 done with errors, 4 already running, 1 failed."""
+    """Run the job NAME once. Exit status: 0 done, 3 done with errors, 4 already running, 1 failed."""
     _yield_to_people()
     result = open_project().run_job(name)
     row = {"run": result.run, "status": result.status, **result.counts, "model": result.model}
@@ -52,7 +52,7 @@ def run(name: str, form: str) -> None:
 @common.limit_option
 @common.project_options
 def history(form: str, limit: int | None, **options: Any) -> None:
-    """List past runs, with durations, counts and errors."""
+    """List past runs, of all jobs or of NAME, with durations, counts and errors."""
     show(open_project().job_history(**options), form, limit, hide=("model", "source"))
 
 
@@ -70,7 +70,7 @@ def schedule() -> None:
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free one.")
 @click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A name by which browsers reach the desk.")
 @common.compute_options
 @common.project_options
@@ -85,7 +85,7 @@ def serve(**options: Any) -> None:
 @click.argument("path", metavar="FILE")
 @common.project_options
 def backup(path: str) -> None:
-    """Write the whole project to one file."""
+    """Write the whole project to one FILE."""
     show([open_project().backup(path)], "table")
 
 
@@ -94,13 +94,13 @@ def backup(path: str) -> None:
 @click.option("--replace", is_flag=True, help="Replace what the project holds, after backing that up.")
 @common.project_options
 def restore(path: str, replace: bool) -> None:
-    """Load a backup into an empty project, on either engine."""
+    """Load the backup in FILE into an empty project, on either engine."""
     show([open_project().restore(path, replace=replace)], "table")
 
 
 @click.command()
-@click.option("--user", metavar="ID")
-@click.option("--story", metavar="ID")
+@click.option("--user", metavar="ID", help="The account to erase.")
+@click.option("--story", metavar="ID", help="The story to erase.")
 @common.namespace_option
 @common.project_options
 def forget(**options: Any) -> None:
@@ -119,7 +119,7 @@ def forget(**options: Any) -> None:
 @click.option("--merge", is_flag=True, help="Join OLD to NEW, which already exists.")
 @common.project_options
 def rename_domain(**options: Any) -> None:
-    """Rename a domain, or merge it into another. Later ingests follow."""
+    """Rename the domain OLD to NEW, or merge it into that. Later ingests follow."""
     say(f"Moved {open_project().rename_domain(**options)['stories']:,} stories.")
 
 
@@ -146,7 +146,7 @@ def prune(form: str, **options: Any) -> None:
 @click.option("--abandon", is_flag=True, help="The present place is lost: start without its models and pictures.")
 @common.project_options
 def share(**options: Any) -> None:
-    """Move the models and pictures to a folder or fsspec address that the whole team reaches."""
+    """Move the models and pictures to ADDRESS: a folder or fsspec address that the whole team reaches."""
     say(f"Moved {open_project().share(**options)['files']:,} files. Restart any desk that is running.")
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--domain")
+@click.option("--domain", help="Choose only from this domain.")
 @click.option("-n", type=click.IntRange(min=1), default=20, show_default=True, help="How many stories.")
 @click.option("--strategy", help="entropy, entropy-kmeans, lus-mdc, lus, mdc, clue or random.")
 @click.option("--pool", metavar="POOL", help="Choose only from this pool: a name or read-only Cypher.")
@@ -36,7 +36,7 @@ def select(form: str, **options: Any) -> None:
 @click.argument("story", metavar="FILE|ID")
 @click.argument("label", required=False, metavar="[fake|real|unsure|undo]")
 @click.option("--rating", metavar="WORD", help="The verdict in the desk's own words.")
-@click.option("--note", metavar="TEXT")
+@click.option("--note", metavar="TEXT", help="Why, for the rest of the team.")
 @click.option("--url", help="The address of the published check.")
 @click.option("--by", metavar="NAME", help="Whose verdicts these are [your login name].")
 @click.option("--encoding", default="utf-8-sig", help="If the file is not UTF-8.")
@@ -45,7 +45,10 @@ def select(form: str, **options: Any) -> None:
 @common.format_option
 @common.project_options
 def label(form: str, **options: Any) -> None:
-    """Record verdicts: one, or a file with the columns id and label, and optionally rating, note and check_url."""
+    """Record a verdict on the story ID, or those in FILE.
+
+    A file has the columns id and label, and optionally rating, note and check_url. undo takes back your latest.
+    """
     counts = open_project().label(**options)
     show_json(counts) if form == "json" else show([counts], form)
 
@@ -58,7 +61,7 @@ def label(form: str, **options: Any) -> None:
 @common.compute_options
 @common.project_options
 def explain(form: str, **options: Any) -> None:
-    """Show the evidence behind a story's score."""
+    """Show the evidence behind the score of the story ID."""
     explained = open_project().explain(**options)
     if form == "json":
         show_json(explained)

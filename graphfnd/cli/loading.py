@@ -1,7 +1,6 @@
-"""demo, ingest and stats."""
+"""ingest and stats."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,35 +14,10 @@ from graphfnd.cli.common import (
     say,
     stacked,
 )
-from graphfnd.cli.modelling import show_scores, show_training
 from graphfnd.cli.output import show, show_json
 
 if TYPE_CHECKING:
     from graphfnd.results import IngestReport
-
-
-@click.command()
-@click.option("--keep", metavar="DIR", type=click.Path(path_type=Path), help="Keep the project in this new folder.")
-@click.option("--model", default="fusion", show_default=True)
-def demo(keep: Path | None, model: str) -> None:
-    """Run the whole job on a made-up sample."""
-    from graphfnd import sample
-    from graphfnd.project import workspace_of
-    from graphfnd.scratch import scratch_folder
-
-    if keep and keep.exists() and (keep.is_file() or any(keep.iterdir())):
-        raise click.BadParameter(f"{keep} is not empty; name a new folder.", param_hint="--keep")
-    with scratch_folder() as scratch:
-        project = open_project(folder=keep or scratch / "project")
-        workspace_of(project).neo4j = None  # Made-up stories must never reach a server named in the environment.
-        click.echo("Every story and account below is made up, so the figures say nothing about real news.")
-        click.echo("\n$ graphfnd ingest table news.csv --engagements engagements.csv")
-        news, engagements = sample.write_demo(scratch)
-        _show_report(project.ingest("table", news, engagements=engagements), "table")
-        click.echo(f"\n$ graphfnd train --model {model}")
-        show_training(project.train(model), "table")
-        click.echo("\n$ graphfnd detect --limit 10")
-        show_scores(project.detect(), "table", 10)
 
 
 @click.group()
@@ -71,7 +45,7 @@ _labelled_options = stacked(
 
 def _ingest(layout: str, paths: tuple[str, ...], form: str, **options: Any) -> None:
     report = open_project().ingest(layout, *paths, **options)
-    _show_report(report, form)
+    show_report(report, form)
     if report.rejected:
         click.get_current_context().exit(EXIT_PARTIAL)
 
@@ -216,7 +190,7 @@ def stats(form: str) -> None:
         say("The graph is empty. Load something with `graphfnd ingest`.")
 
 
-def _show_report(report: "IngestReport", form: str) -> None:
+def show_report(report: "IngestReport", form: str) -> None:
     if form == "json":
         show_json(report_as_json(report))
     else:
@@ -235,4 +209,4 @@ def say_findings(report: "IngestReport") -> None:
         say(line)
 
 
-COMMANDS = (demo, ingest, stats)
+COMMANDS = (ingest, stats)

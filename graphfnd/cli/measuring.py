@@ -26,14 +26,14 @@ _taking_part = common.stacked(
 @click.option(
     "--protocol", default="grouped", show_default=True, help="grouped, random, time, job, latest, domain or early."
 )
-@click.option("--folds", type=click.IntRange(min=2), default=5, show_default=True)
+@click.option("--folds", type=click.IntRange(min=2), default=5, show_default=True, help="Each is tested once.")
 @click.option("--first-folds", type=_COUNT, metavar="N", help="Run only this many of the folds.")
 @click.option("--seeds", type=_COUNT, default=1, show_default=True, help="How many seeds to average.")
 @click.option("--minutes", type=click.FloatRange(min=0), help="See only each story's first engagements.")
 @click.option("--cut-off", metavar="TIME", help="For --protocol time [after the earliest 80%].")
 @click.option("-k", type=_COUNT, default=20, show_default=True, help="For precision at k.")
 @click.option("--splits", metavar="FILE", help="Use saved splits.")
-@click.option("--save-splits", metavar="FILE")
+@click.option("--save-splits", metavar="FILE", help="Save which stories were trained on and which tested.")
 @click.option("--report", metavar="FILE", help="Write an HTML report with plots.")
 @_taking_part
 @common.settings_options
@@ -72,10 +72,16 @@ def evaluate(models: tuple[str, ...], form: str, **options: Any) -> None:
 
 
 @click.command()
-@click.option("--model", default="adose", show_default=True)
+@click.option("--model", default="adose", show_default=True, help="The one that learns: adose, fusion or mmht.")
 @click.option("--strategy", "strategies", multiple=True, help="A selector to compare with random [all].")
-@click.option("--budget", type=click.FloatRange(0, 1, min_open=True), default=0.1, show_default=True)
-@click.option("--rounds", type=_COUNT, default=5, show_default=True)
+@click.option(
+    "--budget",
+    type=click.FloatRange(0, 1, min_open=True),
+    default=0.1,
+    show_default=True,
+    help="The share of the new domain that gets labelled.",
+)
+@click.option("--rounds", type=_COUNT, default=5, show_default=True, help="Of selecting and training.")
 @click.option("--seeds", type=_COUNT, default=3, show_default=True, help="How many seeds to average.")
 @click.option("--on-validation", is_flag=True, help="Measure on a part of the training split, to choose settings.")
 @click.option("--plot", metavar="FILE.svg", help="Where to draw accuracy against budget [in the project].")

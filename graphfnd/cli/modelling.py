@@ -46,9 +46,15 @@ def retrain(form: str) -> None:
 
 
 @click.command()
-@click.option("--domain")
+@click.option("--domain", help="Only the stories of this domain.")
 @click.option("--model", metavar="NAME", help="A saved model other than the current one.")
-@click.option("--sort", type=click.Choice(["score", "reach", "growth"]), default="score", show_default=True)
+@click.option(
+    "--sort",
+    type=click.Choice(["score", "reach", "growth"]),
+    default="score",
+    show_default=True,
+    help="What comes first: the most suspect, the most shared, or the fastest spreading.",
+)
 @common.as_of_option
 @common.format_option
 @common.limit_option

@@ -1,7 +1,7 @@
 """What a detector must provide. It sees only the labels in the graph it is given."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -19,6 +19,7 @@ ACCOUNTS, ACCOUNT_WEIGHTS = "accounts", "account_weights"
 # Likewise the fact that lists an expert's stories with the arrays that follow it, and the facts that name domains.
 STORIES, STORY_ARRAYS, DOMAINS = "stories", ("stories", "vectors", "signs"), "domains"
 
+EVIDENCE = ("sharers", "nearest", "words")
 LEAST_LABELS = 20
 LEAST_PER_CLASS = 5
 _LEAST_TEXT_BYTES = 30  # about five English words, or ten Chinese characters
@@ -89,10 +90,14 @@ class Detector(ABC):
         """The probability that each story is fake."""
         return expit(self.candidates(graph, rows, encoders).margins) if len(rows) else np.zeros(0)
 
-    def evidence(self, graph: Graph, row: int, encoders: Encoders) -> Evidence:
-        """A network's score has no parts to show, so it stands as the only expert."""
-        log_odds = float(self.candidates(graph, np.array([row]), encoders).margins[0])
-        return {"experts": [{"expert": "network", "log_odds": log_odds}], "sharers": [], "nearest": None}
+    def evidence(
+        self, graph: Graph, rows: Array, encoders: Encoders, parts: Collection[str] = EVIDENCE
+    ) -> list[Evidence]:
+        """The experts' shares, and these further `parts`. A network has none, and stands as the only expert."""
+        margins = self.candidates(graph, rows, encoders).margins.tolist()
+        return [
+            {"experts": [{"expert": "network", "log_odds": own}], "sharers": [], "nearest": None} for own in margins
+        ]
 
     @classmethod
     def learner(cls, graph: Graph, settings: Any, goal: Goal, encoders: Encoders, asked: Array) -> Learner:

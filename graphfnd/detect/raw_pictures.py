@@ -1,10 +1,11 @@
 """Models of formats 1 and 2 learnt from pictures as they are stored, and keep their scores by seeing them so."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, NoReturn
 
 from graphfnd.active.candidates import Candidates
-from graphfnd.detect.base import Detector, State
+from graphfnd.detect.base import EVIDENCE, Detector, State
 from graphfnd.encode.encoders import Encoders
 from graphfnd.graph import Array, Graph
 from graphfnd.results import Evidence
@@ -20,8 +21,10 @@ class WithRawPictures(Detector):
     def score(self, graph: Graph, rows: Array, encoders: Encoders) -> Array:
         return self._saved.score(graph, rows, replace(encoders, raw_pictures=True))
 
-    def evidence(self, graph: Graph, row: int, encoders: Encoders) -> Evidence:
-        return self._saved.evidence(graph, row, replace(encoders, raw_pictures=True))
+    def evidence(
+        self, graph: Graph, rows: Array, encoders: Encoders, parts: Collection[str] = EVIDENCE
+    ) -> list[Evidence]:
+        return self._saved.evidence(graph, rows, replace(encoders, raw_pictures=True), parts)
 
     def state(self) -> State:
         return self._saved.state()

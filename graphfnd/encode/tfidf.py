@@ -8,6 +8,7 @@ from scipy import sparse
 from graphfnd.graph import Array
 
 _MOST_GRAMS = 150_000
+_FEW = 30_000
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,17 @@ class Tfidf:
 
     def __call__(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Rows of length 1, or of zeros."""
-        weighted = counts[:, self.grams]
+        weighted = counts[:, self.grams] if counts.nnz > _FEW else self._known(counts)
         weighted.data = (1 + np.log(weighted.data)) * self.idf[weighted.indices]
         return unit_rows(weighted)
+
+    def _known(self, counts: sparse.csr_array) -> sparse.csr_array:
+        """The same columns, without the table of all hashes that scipy's indexing builds."""
+        places = np.searchsorted(self.grams, counts.indices)
+        is_known = np.append(self.grams, -1)[places] == counts.indices
+        starts = np.r_[0, is_known.cumsum()][counts.indptr].astype(np.int32)
+        cells = counts.data[is_known], places[is_known].astype(np.int32), starts
+        return sparse.csr_array(cells, shape=(counts.shape[0], len(self.grams)))
 
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:

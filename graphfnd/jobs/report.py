@@ -37,10 +37,10 @@ def write(space: Workspace, job: Job, run: runs.Run, scored: pl.DataFrame, model
         listed = sorted_by(questions.described(session, scored.filter(~pl.col("quiet"))), job.sort)
     waiting, repeats = by_claim(listed.filter(questions.IS_WAITING)), by_claim(listed.filter(questions.IS_REPEAT))
     folder, stories = space.folder / (job.reports or ""), waiting.head(job.top).to_dicts()
-    if model:
+    if model and stories:
         graph = space.graph_around(keys := [story["key"] for story in stories])
-        for story, row in zip(stories, graph.rows_of(keys), strict=True):
-            story["why"] = model.detector.evidence(graph, int(row), space.encoders)
+        reasons = model.detector.evidence(graph, graph.rows_of(keys), space.encoders, ("sharers", "nearest"))
+        stories = [story | {"why": why} for story, why in zip(stories, reasons, strict=True)]
     html = pages.render(
         "ranking.html",
         job=job,

@@ -28,8 +28,8 @@ def run_job(space: Workspace, name: str) -> JobReport:
         model = space.models.find()
         scoring.score_and_store(space, run, model, ~report.is_quiet(job), questions.IS_DUE)
         scored = report.scored_stories(space, job, run, model)
-        written = report.write(space, job, run, scored, model) if job.reports else None
         if job.webhook or job.notify:
             alerts.send(space.store, job, run, scored)
+        written = report.write(space, job, run, scored, model) if job.reports else None
         leftovers.prune(space, {})
     return JobReport(run.key, run.status, run.counts, run.errors, run.model, ingested, retraining, written)

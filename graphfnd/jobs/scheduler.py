@@ -12,6 +12,7 @@ from graphfnd.ingest.tables.times import zone
 from graphfnd.jobs import cron
 from graphfnd.jobs.running import run_job
 from graphfnd.progress import log
+from graphfnd.results import JobReport
 from graphfnd.settings import FILE_NAME
 from graphfnd.store import runs
 from graphfnd.workspace import Workspace
@@ -37,11 +38,11 @@ def schedule(space: Workspace, stop: threading.Event) -> None:
             if (seconds := (due[name] - datetime.now(UTC)).total_seconds()) > 0:
                 stop.wait(min(seconds, _HEARTBEAT_SECONDS))  # In steps, since the clock may jump meanwhile.
                 continue
-            _run(space, name)
+            run_once(space, name)
             due[name] = cron.next_time(*jobs[name], max(due[name], datetime.now(UTC)))
 
 
-def _run(space: Workspace, name: str) -> None:
+def run_once(space: Workspace, name: str) -> JobReport | None:
     """It opens the project afresh, so it sees edited settings and leaves nothing in memory."""
     try:
         with closing(space.reopened()) as fresh:
@@ -49,8 +50,10 @@ def _run(space: Workspace, name: str) -> None:
         log.info(f"{name}: {result.status}, {dict(result.counts)}. {' '.join(result.errors)}")
         for line in filter(None, [*(findings(result.ingest) if result.ingest else []), result.retraining]):
             log.info(f"{name}: {line}")
+        return result
     except Exception as error:  # No run may end the scheduler.
         log.error(f"{name}: failed. {error}", exc_info=not isinstance(error, GraphfndError | OSError))
+        return None
 
 
 @contextmanager

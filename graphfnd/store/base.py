@@ -68,7 +68,7 @@ class Session(ABC):
 
     def script(self, name: str, /, **parameters: Any) -> None:
         for statement in queries.statements(name):
-            self.execute(statement, {key: value for key, value in parameters.items() if f"${key}" in statement})
+            self.execute(statement, named_in(statement, parameters))
 
     def tombstones(self) -> set[str]:
         """What is kept of forgotten accounts and stories, to recognise them."""
@@ -99,8 +99,8 @@ class Store(ABC):
     def exists(self) -> bool: ...
 
     @abstractmethod
-    def reading(self) -> AbstractContextManager[Session]:
-        """A session that only reads. It creates nothing."""
+    def reading(self, unbounded: bool = False) -> AbstractContextManager[Session]:
+        """A session that only reads. It creates nothing. `unbounded` is for work whose memory cannot be foreseen."""
 
     @abstractmethod
     def writing(self, size: int = 0) -> AbstractContextManager[Session]:
@@ -156,6 +156,10 @@ class Store(ABC):
         if version > 1 and not self.is_restoring and session.state("restoring"):
             raise StoreError(f"{place} is being restored, or its restore was cut short. If so, run `restore` again.")
         return version
+
+
+def named_in(statement: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in parameters.items() if f"${name}" in statement}
 
 
 def check_version(found: int, place: str, latest: int = SCHEMA_VERSION) -> int:

@@ -38,12 +38,13 @@ class EmbeddedStore(Store):
         self._folder, self._memory_gb = folder, memory_gb
         self._file = folder / "graph.lbug"
         self._journal = Journal(folder)
+        self._present: set[str] = set()
 
     def exists(self) -> bool:
         return self._file.exists() or self._journal.last_key() is not None
 
     @contextmanager
-    def reading(self) -> Iterator[Session]:
+    def reading(self, unbounded: bool = False) -> Iterator[Session]:
         if not self.exists():
             with self._open(":memory:") as session:
                 _create_schema(session)
@@ -54,7 +55,7 @@ class EmbeddedStore(Store):
             with self._turn("read"):
                 needs_repair = not self._file.exists() or bool(recovery.leftovers(self._file))
                 if not needs_repair:
-                    with self._open(self._file, read_only=True) as session:
+                    with self._open(self._file, read_only=True, load=None if unbounded else 0) as session:
                         needs_repair = self._is_outdated(session)
                         if not (needs_repair or (may_catch_up and session.pending_verdicts() is not None)):
                             yield session
@@ -62,7 +63,7 @@ class EmbeddedStore(Store):
             may_catch_up = False
             if self._is_read_only:
                 if needs_repair:
-                    with self._copy() as copy, copy.reading() as session:
+                    with self._copy() as copy, copy.reading(unbounded) as session:
                         yield session
                     return
                 continue
@@ -79,7 +80,7 @@ class EmbeddedStore(Store):
         # In a transaction COPY writes everything twice, the second time on one core. A draft is as safe.
         with self._turn("write"):
             self._make_whole()
-            with self._replacement(keeping=True) as session:
+            with self._replacement(keeping=True, load=size) as session:
                 self._bring_up_to_date(session)
                 yield session
 
@@ -98,10 +99,16 @@ class EmbeddedStore(Store):
     @contextmanager
     def presence(self, name: str) -> Iterator[None]:
         with filelock.FileLock(file := self._lock_file(f"present-{name}")):
-            yield
+            self._present.add(name)
+            try:
+                yield
+            finally:
+                self._present.remove(name)
         file.unlink(missing_ok=True)
 
     def is_present(self, name: str) -> bool:
+        if name in self._present:  # A look at its lock would have to time out.
+            return True
         if self._is_read_only:
             return (self._folder / f"locks/present-{name}.lock").exists()
         try:
@@ -125,7 +132,7 @@ class EmbeddedStore(Store):
     def refilling(self, kind: str) -> Iterator[Session]:
         with self._turn("write"):
             self._clear_up()
-            with self._replacement() as session:
+            with self._replacement(load=None) as session:
                 session.write("write/restoring", kind=kind)
                 yield session
 
@@ -149,12 +156,12 @@ class EmbeddedStore(Store):
             yield from ((table, part.read()) for table, part in parts)
 
     @contextmanager
-    def _replacement(self, keeping: bool = False) -> Iterator[Session]:
+    def _replacement(self, keeping: bool = False, load: int | None = 0) -> Iterator[Session]:
         """A new graph, empty unless `keeping`, that takes the file's place once it is whole."""
         with replacing(self._file) as draft:
             if keeping:
                 shutil.copy(self._file, draft)
-            with self._open(draft) as session:
+            with self._open(draft, load=load) as session:
                 if not keeping:
                     _create_schema(session)
                 yield session
@@ -195,8 +202,10 @@ class EmbeddedStore(Store):
             yield
 
     @contextmanager
-    def _open(self, path: Path | str, read_only: bool = False) -> Iterator[EmbeddedSession]:
-        limits = memory_limits(self._memory_gb)
+    def _open(self, path: Path | str, read_only: bool = False, load: int | None = 0) -> Iterator[EmbeddedSession]:
+        """`load` is about how many bytes will be added; None where the work may be of any size."""
+        stored = self._file.stat().st_size if self._file.exists() else 0
+        limits = memory_limits(self._memory_gb, None if load is None else stored + load)
         try:
             database = ladybug.Database(path, read_only=read_only, **limits)
         except RuntimeError as error:

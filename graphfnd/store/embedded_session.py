@@ -8,13 +8,17 @@ import ladybug
 import polars as pl
 
 from graphfnd.errors import InputError, first_line
+from graphfnd.progress import track
+from graphfnd.records import frame
 from graphfnd.scratch import Part
 from graphfnd.store import guard, queries
-from graphfnd.store.base import Session
+from graphfnd.store.base import Session, named_in
 from graphfnd.store.journal import Journal
 
 # What COPY takes of the buffer pool, with room to spare.
 _POOL_BYTES_PER_ROW, _POOL_BYTES_PER_BYTE = 250, 2
+# What an aggregate takes for each engagement, likewise.
+_POOL_BYTES_PER_COUNTED = 800
 
 
 class EmbeddedSession(Session):
@@ -24,6 +28,14 @@ class EmbeddedSession(Session):
         self._pool_bytes = pool_bytes
 
     def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        if (split := query.split_by_account()) and (slices := self._slices()) > 1:
+            own = split[0].replace("(u:User)", "(u:User) WHERE offset(id(u)) % $slices = $slice WITH u MATCH (u)", 1)
+            given = [named_in(own, {**parameters, "slices": slices, "slice": number}) for number in range(slices)]
+            parts = [rows for one in track(given, "Counting", "slices") if (rows := self._rows(own, one)).height]
+            if not parts:
+                return frame(query.columns)
+            rest = f"LOAD FROM $rows {split[1]}"
+            return self._rows(rest, named_in(rest, {**parameters, "rows": pl.concat(parts).to_arrow()}))
         # A node's id is a number in Neo4j, and here a table and an offset.
         return self._rows(re.sub(r"\bid\(\w+\)", r"offset(\g<0>)", query.text), parameters)
 
@@ -78,6 +90,10 @@ class EmbeddedSession(Session):
     def bar(self, tombstones: Iterable[str]) -> None:
         self._journal.bar(tombstones := set(tombstones))
         super().bar(tombstones)
+
+    def _slices(self) -> int:
+        engagements = int(self.read("read/coverage")["engagements"].sum())
+        return 1 + engagements * _POOL_BYTES_PER_COUNTED // self._pool_bytes
 
     def _rows(self, text: str, parameters: Mapping[str, Any]) -> pl.DataFrame:
         # Not `query_as_arrow`: it is faster, but turns nulls into other values.

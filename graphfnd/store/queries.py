@@ -26,6 +26,7 @@ _PACKAGE = Path(__file__).parents[1]
 _ROOT = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.parent / "cypher"
 
 _PARAMETER = re.compile(r"\$(\w+)(?: \((\w+)\)| = (.+?)): (.*)")
+_PER_ACCOUNT = re.compile(r"^// So far each account stands alone, with (.*)\.$", re.MULTILINE)
 _TALLIES = pl.List(pl.Struct({"domain": TEXT, "stories": INT, "fake": INT, "real": INT}))
 _COLUMN_TYPES = {
     "text": TEXT,
@@ -52,6 +53,14 @@ class Query:
     parameters: Mapping[str, Parameter]
     columns: Schema
     text: str
+
+    def split_by_account(self) -> tuple[str, str] | None:
+        """An aggregate over all accounts would hold them all in memory. So a comment may mark how far a query that
+        starts from `(u:User)` can run for each by itself. Returns that part, and the rest to run on its rows."""
+        if len(parts := _PER_ACCOUNT.split(self.text)) == 1:
+            return None
+        own, columns, rest = parts
+        return f"{own}RETURN {columns}", f"WITH {columns}{rest}"
 
     def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Check and convert a user's parameters, and add the defaults."""

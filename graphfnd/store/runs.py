@@ -80,8 +80,8 @@ def history(store: Store) -> pl.DataFrame:
 
 def last_finished(store: Store, job: str) -> float | None:
     """When the job last ran to its end."""
-    own = history(store).filter(pl.col("status").is_in(["ok", "partial"]), kind="job", name=job)
-    return own.select((pl.col("started_at") + pl.col("seconds")).max()).item()
+    with store.reading() as session:
+        return next(iter(session.read("read/last-finished", job=job)["at"]), None)
 
 
 def _lost(store: Store, session: Session) -> set[str]:

@@ -138,7 +138,7 @@ class ServerStore(Store):
             return self._own_version(ServerSession(connection)) is not None
 
     @contextmanager
-    def reading(self) -> Iterator[Session]:
+    def reading(self, unbounded: bool = False) -> Iterator[Session]:
         with self._connection(neo4j.READ_ACCESS) as connection:
             # The leader's answer brings a bookmark, so the reads that follow also see what other processes wrote.
             if self._own_version(ServerSession(connection)) not in (None, SCHEMA_VERSION):

@@ -28,7 +28,6 @@ _SCANS = {
     "verdicts": 20_000,
 }
 _FIRST_NODE = re.compile(r"MATCH \((\w+):(\w+)\)")
-_PER_ACCOUNT = re.compile(r"^// So far each account stands alone, with (.*)\.$", re.MULTILINE)
 _ROWS_PER_FRAME = 100_000
 
 Transaction = neo4j.ManagedTransaction | neo4j.Transaction
@@ -45,7 +44,9 @@ def rows(transaction: Transaction, query: Query, parameters: Mapping[str, Any], 
             text += " RETURN rows"
         found = chain.from_iterable(record[0] for record in transaction.run(text, dict(parameters)))
     else:
-        found = (record.values() for record in transaction.run(_account_by_account(query.text), dict(parameters)))
+        split = query.split_by_account()
+        text = "MATCH (u:User) CALL (u) {{\n{} }} {}".format(*split) if split else query.text
+        found = (record.values() for record in transaction.run(text, dict(parameters)))
     parts = iter(lambda: list(islice(found, _ROWS_PER_FRAME)), [])
     return pl.concat([frame(query.columns), *(pl.DataFrame(part, dict(query.columns), orient="row") for part in parts)])
 
@@ -67,12 +68,3 @@ def _pages(transaction: Transaction, query: Query, parameters: Mapping[str, Any]
     while after is not None:
         page, after = transaction.run(text, {**parameters, "after": after}).single(strict=True)
         yield page
-
-
-def _account_by_account(text: str) -> str:
-    """An aggregate over all accounts would hold them all. The embedded engine has no subqueries, so a comment in the
-    query marks the part that can be one."""
-    if len(parts := _PER_ACCOUNT.split(text)) == 1:
-        return text
-    own, columns, rest = parts
-    return f"MATCH (u:User) CALL (u) {{\n{own}RETURN {columns} }} WITH {columns}{rest}"

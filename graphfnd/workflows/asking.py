@@ -68,7 +68,7 @@ def query(
         raise InputError("Give a query's name or --cypher, not both.")
     if not name and cypher is None:
         return named.catalogue()
-    with space.store.reading() as session:
+    with space.store.reading(unbounded=not name) as session:
         if name:
             return named.run(session, name, params or {}, namespace)
         return session.fetch_untrusted(cypher or "", params or {}, timeout)

@@ -72,11 +72,11 @@ def add_reasons(space: Workspace, stories: Sequence[ListedStory]) -> None:
     if len(_reasons) > _REASONS_KEPT:
         _reasons.clear()
     if new := [score for score in fresh if score not in _reasons]:
-        from graphfnd.detect.fusion.summaries import shares_of_each  # A list with no scores need not wait for this.
-
         with suppress(GraphfndError):
-            graph = space.graph_around(keys := [key for _, key in new])
-            shares = shares_of_each(space.models.get().detector, graph, graph.rows_of(keys), space.encoders)
-            _reasons.update(zip(new, map(reason, shares), strict=False))
+            model = space.models.get()
+            if model.card.recipe.detector == "fusion":  # A network's score has no parts.
+                graph = space.graph_around(keys := [key for _, key in new])
+                found = model.detector.evidence(graph, graph.rows_of(keys), space.encoders, parts=())
+                _reasons.update(zip(new, (reason(one["experts"]) for one in found), strict=True))
     for score, row in fresh.items():
         row["reason"] = _reasons.get(score)

@@ -123,7 +123,7 @@ def _unchecked(space: Workspace, model: SavedModel | None, wanted: pl.Expr) -> t
 
 def _explained(space: Workspace, graph: Graph, key: str, model: SavedModel | None) -> Explanation:
     rows, none = graph.rows_of([key]), Evidence(experts=[], sharers=[], nearest=None)
-    evidence = model.detector.evidence(graph, int(rows[0]), space.encoders) if model else none
+    evidence = model.detector.evidence(graph, rows, space.encoders)[0] if model else none
     if nearest := evidence["nearest"]:
         with space.store.reading() as session:
             stored = questions.stories(session, [f"{nearest['namespace']}:{nearest['id']}"])

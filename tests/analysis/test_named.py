@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import networkx
 import pytest
 from hypothesis import given, settings
+from pandas.testing import assert_frame_equal
 
 from graphfnd.project import workspace_of
 from graphfnd.store import queries
@@ -47,11 +48,16 @@ def test_coordinated_links_are_those_of_the_cypher_with_groups_and_posts(either,
             )
 
 
-def test_common_users_are_the_same_when_counted_in_slices(either, monkeypatch):
-    load_sample(either)
-    whole = either.query("common-users")
-    monkeypatch.setattr("graphfnd.analysis.named._ENGAGEMENTS_PER_SLICE", 1000)
-    assert len(whole) > 100 and either.query("common-users").equals(whole)
+def test_answers_are_the_same_when_the_accounts_are_counted_in_slices(project, monkeypatch):
+    load_sample(project)
+    names = [name for name in queries.names("analysis") if queries.load(f"analysis/{name}").split_by_account()]
+    given = {"bridge-users": {"domain": "health", "other": "storms"}}
+    whole = {name: project.query(name, given.get(name)) for name in names}
+    monkeypatch.setattr("graphfnd.store.embedded_session.EmbeddedSession._slices", lambda _: 3)
+    assert len(names) == 6 and project.query("common-users", {"domains": 4}).empty
+    for name, rows in whole.items():
+        assert len(rows) > 2
+        assert_frame_equal(project.query(name, given.get(name)), rows)
 
 
 def test_one_of_one_does_not_beat_ninety_of_a_hundred(project):

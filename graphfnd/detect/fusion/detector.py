@@ -1,5 +1,6 @@
 """Fusion: the experts' scores, trees over them, and a combiner for each stage of a story's spread."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -10,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from graphfnd.active.candidates import Candidates
-from graphfnd.detect.base import Detector, Goal, State, Validation, require_both_classes, thin_evidence
+from graphfnd.detect.base import EVIDENCE, Detector, Goal, State, Validation, require_both_classes, thin_evidence
 from graphfnd.detect.fusion import sharing, trees
 from graphfnd.detect.fusion.combiner import Lessons
 from graphfnd.detect.fusion.evidence import evidence
@@ -121,9 +122,10 @@ class Fusion(Detector):
         )
         return Candidates(terms, np.ones(terms.shape[1]), [centred(meaning, centre_of(meaning))])
 
-    def evidence(self, graph: Graph, row: int, encoders: Encoders) -> Evidence:
-        rows = np.array([row])
-        return evidence(self.reckon(graph, rows, encoders), self.experts, self.own, rows, encoders)
+    def evidence(
+        self, graph: Graph, rows: Array, encoders: Encoders, parts: Collection[str] = EVIDENCE
+    ) -> list[Evidence]:
+        return evidence(self.reckon(graph, rows, encoders), self.experts, self.own, rows, encoders, parts)
 
     def state(self) -> State:
         experts = self.experts | {f"{own.name}@{number}": own.expert for number, own in enumerate(self.own)}

@@ -1,7 +1,7 @@
 """Why fusion gave a story its score, read off the computation that gave it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -23,18 +23,24 @@ _LEAST_PULL = 0.001
 
 
 def evidence(
-    reckoning: Reckoning, experts: Mapping[str, Expert], own: Sequence[Own], rows: Array, encoders: Encoders
-) -> Evidence:
-    """For the one story in `rows`."""
-    sharers, nearest = experts.get("sharers"), experts.get("nearest")
-    movers = Movers(reckoning, experts, own, rows, encoders)
-    return Evidence(
-        experts=_shares(reckoning),
-        sharers=_sharers(sharers, own, reckoning, rows) if isinstance(sharers, Sharers) else [],
-        nearest=_nearest(nearest, reckoning.graph, rows, encoders) if isinstance(nearest, Nearest) else None,
-        words=movers.words(),
-        replies=movers.replies(),
-    )
+    reckoning: Reckoning,
+    experts: Mapping[str, Expert],
+    own: Sequence[Own],
+    rows: Array,
+    encoders: Encoders,
+    parts: Collection[str],
+) -> list[Evidence]:
+    sharers, nearest = (experts.get(name) if name in parts else None for name in ("sharers", "nearest"))
+    found = []
+    closest = _nearest(nearest, reckoning.graph, rows, encoders) if isinstance(nearest, Nearest) else [None] * len(rows)
+    for place, near in enumerate(closest):
+        one, row = reckoning.of(place), rows[[place]]
+        accounts = _sharers(sharers, own, one, row) if isinstance(sharers, Sharers) else []
+        found.append(Evidence(experts=_shares(one), sharers=accounts, nearest=near))
+        if "words" in parts:
+            movers = Movers(one, experts, own, row, encoders)
+            found[-1].update({"words": movers.words(), "replies": movers.replies()})
+    return found
 
 
 def _shares(reckoning: Reckoning) -> list[Share]:
@@ -88,14 +94,15 @@ def _pull(pairs: Pairs, reckoning: Reckoning) -> Array:
     return np.sum([reckoning.weights[column] * terms for column, terms in pairs.terms.items()], axis=0)
 
 
-def _nearest(expert: Nearest, graph: Graph, rows: Array, encoders: Encoders) -> NearestStory | None:
-    """It has no headline yet, since it may lie outside this part of the graph."""
-    places, cosines = (values[0] for values in expert.neighbours(graph, rows, encoders))
-    if not cosines.any():
-        return None
-    place = places[cosines.argmax()]
-    story = _checked(expert.state.arrays["signs"][place], expert.state.facts["stories"][place], None)
-    return {**story, "similarity": float(cosines.max())}
+def _nearest(expert: Nearest, graph: Graph, rows: Array, encoders: Encoders) -> list[NearestStory | None]:
+    """They have no headline yet, since they may lie outside this part of the graph."""
+    facts, arrays = expert.state
+    places, cosines = expert.neighbours(graph, rows, encoders)
+    best = zip(places[np.arange(len(rows)), cosines.argmax(1)], cosines.max(1).tolist(), strict=True)
+    return [
+        {**_checked(arrays["signs"][place], facts["stories"][place], None), "similarity": cosine} if cosine else None
+        for place, cosine in best
+    ]
 
 
 def _checked(sign: float, key: str, title: str | None) -> CheckedStory:

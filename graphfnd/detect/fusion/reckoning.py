@@ -19,6 +19,14 @@ class Reckoning:
     scores: Columns  # what the combiner saw
     weights: Columns  # for each of those, its weight in each story
 
+    def of(self, place: int) -> "Reckoning":
+        """For one of its stories."""
+        columns, scores, weights = (
+            {column: values[[place]] for column, values in part.items()}
+            for part in (self.columns, self.scores, self.weights)
+        )
+        return Reckoning(self.graph, columns, self.booster, scores, weights)
+
     @property
     def terms(self) -> Array:
         """Stories × scores. They sum to the log-odds."""
