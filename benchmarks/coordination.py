@@ -14,8 +14,8 @@ from graphfnd.store import tables
 
 
 def groups(data, scratch):
-    german = pl.read_csv(data / "posts/german-elections.csv", infer_schema=False).drop_nulls("url_id")
-    german = german.select("post_id", user_id="account_id", at="timestamp", url="url_id")
+    german = pl.read_csv(data / "posts/german-elections.csv", infer_schema=False)
+    german = german.drop_nulls("url_id").select("post_id", user_id="account_id", at="timestamp", url="url_id")
     _compare("german-elections", german, ["posts", data / "posts/german-elections.csv"], scratch, repeats=3)
     with workspace_of(loaded(data, scratch, "fakenewsnet")).store.reading() as session:
         shares = pl.concat(rows for name, rows in tables.dump(session) if name == "engagements")

@@ -3,12 +3,18 @@
 import re
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import httpx
 import numpy as np
 
 from benchmarks.timing import loaded, seconds
+from graphfnd.project import workspace_of
+
+_SAMPLES = 100
 
 
 def latency(data, scratch):
@@ -24,18 +30,41 @@ def latency(data, scratch):
                 time.sleep(12)  # The desk reads the graph and the model at its start.
                 while "<progress" in client.get("/users").text:
                     time.sleep(1)
-                _visit(client, ids, accounts, "alone", lambda rounds: rounds < 30)
-                project.train(holdout=0.2, seed=1)  # With a new model the job scores every story again.
-                client.get("/story", params={"id": ids[0]})
-                with subprocess.Popen([*command, "job", "run", "bench"], stdout=subprocess.DEVNULL) as job:
-                    _visit(client, ids, accounts, "beside a job", lambda rounds: job.poll() is None and rounds < 100)
+                alone = _visit(client, ids, accounts)
+                with _scoring_again_and_again(project, command):
+                    beside = _visit(client, ids, accounts)
+                for name, time_alone in alone.items():
+                    times = f"{1000 * time_alone:.0f} ms alone, {1000 * beside[name]:.0f} ms beside a job"
+                    print(f"Desk, {name}: {times}; {beside[name] / time_alone:.2f}x", flush=True)
         finally:
             server.kill()
 
 
-def _visit(client, ids, accounts, when, goes_on):
-    times, rounds = {}, 0
-    while goes_on(rounds):
+@contextmanager
+def _scoring_again_and_again(project, command):
+    """Each run of the job finds the scores of all unchecked stories out of date."""
+    stop, store = threading.Event(), workspace_of(project).store
+    listed = project.triage(limit=2**31)["stories"]
+
+    def run():
+        while not stop.is_set():
+            with store.writing() as session:
+                session.write_each("write/outdate-scores", [f"{row['namespace']}:{row['id']}" for row in listed])
+            subprocess.run([*command, "job", "run", "bench"], capture_output=True, check=True)
+
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(run)
+        try:
+            yield
+        finally:
+            stop.set()
+            running.result()
+
+
+def _visit(client, ids, accounts):
+    """The 95th percentile of each page's seconds."""
+    times = {}
+    for rounds in range(_SAMPLES):
         id, (user, namespace) = ids.pop(), accounts[rounds]
         requests = {
             "triage": client.build_request("GET", "/", params={"status": "all", "offset": 20 * rounds}),
@@ -48,6 +77,4 @@ def _visit(client, ids, accounts, when, goes_on):
         }
         for name, request in requests.items():
             times.setdefault(name, []).append(seconds(lambda: client.send(request).raise_for_status()))  # noqa: B023
-        rounds += 1
-    listed = ", ".join(f"{name} {1000 * np.quantile(own, 0.95):.0f}" for name, own in times.items())
-    print(f"Desk {when}, 95th percentile of {rounds} in ms: {listed}", flush=True)
+    return {name: np.quantile(own, 0.95) for name, own in times.items()}

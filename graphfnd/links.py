@@ -1,4 +1,7 @@
-"""One spelling for each link. Stories' ids are made from it, so a change here splits stored stories."""
+"""One spelling for each link. Stories' ids are made from it, so a change here splits stored stories.
+
+Not `ural`, on which `twitwi` depends too: it is under the GPL, and keeps archive wrappers and many trackers.
+"""
 
 import hashlib
 import re

@@ -1,5 +1,6 @@
 """The docs' examples run, and nothing that users can type is left out of them."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -9,10 +10,12 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from graphfnd import Project, sample
+from docs import make
+from graphfnd import Project, sample, story_loader
 from graphfnd.cli import main
 from graphfnd.detect import registry
 from graphfnd.detect.registry import DETECTORS, detector_class, settings_for
+from graphfnd.ingest.request import Options
 from graphfnd.settings import Job
 from graphfnd.store import queries
 from tests.helpers import QUICK, picture, write
@@ -21,6 +24,7 @@ from tests.posts import exports
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+GENERATED = {"commands.md": make.command_page, "verbs.md": make.verb_page}
 
 
 def blocks(page, language):
@@ -31,10 +35,14 @@ def blocks(page, language):
 def workplace(tmp_path_factory, encoder):
     """The demo's project, and the files that the examples name."""
     folder = tmp_path_factory.mktemp("docs")
-    news, engagements = sample.write_demo(folder)
+    sample.write_demo(files := folder / "demo/sample")
+    news, engagements = sample.make(stories=300, users=900, sharers=25)
+    news.drop("label").write_csv(folder / "news.csv")
+    engagements.write_csv(folder / "engagements.csv")
     write(folder / "graphfnd-project/graphfnd.toml", f"encoder = '{encoder}'\n" + blocks("jobs.md", "toml")[0])
     project = Project(folder / "graphfnd-project")
-    project.ingest("table", news, engagements=engagements)
+    project.ingest("posts", files / "posts.csv", by="thread", columns={"domain": "topic"})
+    project.ingest("table", files / "checked.csv")
     project.train()
     shutil.make_archive(folder / "fakenewsnet", "zip", layouts.fakenewsnet(folder / "unpacked"))
     layouts.pheme_nine(folder / "all-rnr-annotated-threads")
@@ -73,17 +81,46 @@ def test_the_examples_run(page, workplace, tmp_path, monkeypatch):
 
 
 def test_every_command_query_and_setting_is_documented():
-    def commands(group, prefix):
-        for name, command in group.commands.items():
-            yield from (
-                commands(command, f"{prefix} {name}") if isinstance(command, click.Group) else [f"{prefix} {name}"]
-            )
-
+    commands = [name for name, command in make.commands() if not isinstance(command, click.Group)]
     settings = [
         name for model in DETECTORS for name in detector_class(model).Settings.__struct_fields__ if name != "variant"
     ]
     names = [*queries.names("analysis"), *queries.names("pools"), *settings, *Job.__struct_fields__]
-    everything = "".join(PAGES.values())
-    assert not [
-        name for name in (*commands(main, "graphfnd"), *(f"`{name}`" for name in names)) if name not in everything
+    everything = "".join(text for page, text in PAGES.items() if page not in GENERATED)
+    assert not [name for name in (*commands, *(f"`{name}`" for name in names)) if name not in everything]
+
+
+@pytest.mark.parametrize("page", GENERATED)
+def test_the_reference_is_up_to_date(page):
+    assert PAGES[page] == GENERATED[page](), "Run `make docs`."
+
+
+def test_every_option_and_public_parameter_is_explained():
+    unexplained = [
+        (name, option.name)
+        for name, command in make.commands()
+        for option in command.params
+        if isinstance(option, click.Option) and not option.help
     ]
+    for verb in (*make.verbs().values(), story_loader):
+        names = [*inspect.signature(verb).parameters, *(Options.__annotations__ if verb is Project.ingest else ())]
+        unexplained += [(verb.__name__, name) for name in names if name != "self" and f"`{name}`" not in verb.__doc__]
+    assert not unexplained
+
+
+def test_the_tutorial_runs_and_prints_the_same_counts(workplace, encoder, tmp_path, monkeypatch):
+    """The page was made with the real encoder, so its scores differ."""
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(workplace / "demo", "demo")
+    write(Path("graphfnd-project/graphfnd.toml"), f"encoder = '{encoder}'\n" + blocks("tutorial.md", "toml")[0])
+    steps = re.findall(r"(?m)^\$ graphfnd (?!demo)(.*)\n((?:[^$].*\n)*)", "".join(blocks("tutorial.md", "console")))
+    assert len(steps) > 10
+    for line, printed in steps:
+        result = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+        assert result.exit_code == 0 and (result.stdout == printed or not line.startswith("ingest")), line
+
+
+def test_every_link_leads_somewhere():
+    for page, text in PAGES.items():
+        for target in re.findall(r"\]\((?!https:)([^)#]+)", text):
+            assert (ROOT / ("" if page == "README.md" else "docs") / target).exists(), (page, target)

@@ -3,16 +3,7 @@
 import re
 from pathlib import Path
 
-from graphfnd import Project
-
 ROOT = Path(__file__).parents[1]
-
-
-def test_project_has_the_documented_verbs_and_no_others():
-    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
-    documented = {name for cell in re.findall(r"(?m)^\| (`.*?) \|", page) for name in re.findall(r"`(\w+)`", cell)}
-    assert {name for name in dir(Project) if not name.startswith("_")} == documented
-    assert Project.__bases__ == (object,)
 
 
 def test_only_the_store_and_analysis_name_a_query():

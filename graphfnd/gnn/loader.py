@@ -19,8 +19,9 @@ def story_loader(
     sharers: int = 20,
     history: int = 20,
 ) -> NodeLoader:
-    """Batches of the stories in `rows`, each with at most so many sharers, and so many other stories of each.
-    `features` has a row for every story of the graph. The loader's `data` is all the batches as one `HeteroData`."""
+    """Batches of `batch_size` stories from `rows`, in their order unless `shuffle`. Each story has at most so many
+    `sharers`, and each of those a `history` of at most so many other stories. `features` has a row for every story of
+    the `graph`. The loader's `data` is all the batches as one `HeteroData`."""
     if np.ndim(features) != 2 or len(features) != len(graph):
         raise InputError(f"The features need a row for each of the graph's {len(graph):,} stories.")
     sampler = EngagementSampler(graph, rows, MmhtSettings(sharers=sharers, history=history), keep_order=True)

@@ -1,7 +1,12 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from torch.nn import functional as F
 from torch_geometric.utils import scatter
 
@@ -9,8 +14,10 @@ from graphfnd import Project, story_loader
 from graphfnd.detect.mmht import MmhtDetector
 from graphfnd.encode.pretrained import TextModel
 from graphfnd.gnn.macro import MacroTransfer
-from graphfnd.gnn.microhd import Disentangler
+from graphfnd.gnn.microhd import Content
+from graphfnd.gnn.mmht import Inputs, Mmht
 from graphfnd.gnn.sampler import IN, OF, SHARES, EngagementSampler
+from graphfnd.gnn.sentences import Sentences
 from graphfnd.gnn.settings import MmhtSettings
 from graphfnd.project import workspace_of
 from tests.gnn import padded
@@ -93,21 +100,40 @@ def test_the_public_loader_keeps_the_order_and_holds_the_real_edges(graph):
         assert sorted(map(sorted, found)) == sorted(map(sorted, expected))
 
 
-def test_a_fresh_probe_learns_less_from_the_irrelevant_half():
+@pytest.fixture(scope="module")
+def as_shipped():
+    """MicroHD with the default settings, on sentences in which a style means fake in one domain and real in the other.
+    Of 1,000 stories, the last 600 are unseen."""
+    random = np.random.default_rng(0)
+    labels, domains = np.arange(1000) % 2, (random.random(1000) < 0.3).astype(int)
+    vectors = random.normal(size=(1000, 2, 24)).astype(np.float32)
+    for place, feature in enumerate((labels, domains, labels ^ domains)):
+        vectors[..., 4 * place : 4 * place + 4] += (0.4, 1, 1.2)[place] * feature[:, None, None]
+    sentences = Sentences(torch.from_numpy(vectors).flatten(0, 1), torch.arange(2000).view(-1, 2))
+    inputs = Inputs(sentences, np.array(["large", "small"])[domains], None, np.arange(1000))
     torch.manual_seed(0)
-    labels = torch.arange(1200) % 2
-    x = torch.randn(1200, 16) + 1.5 * (labels[:, None] - 0.5) * (torch.arange(16) < 4)
-    disentangler = Disentangler(16, 2)
-    optimiser = torch.optim.Adam(disentangler.parameters(), 0.01)
-    for _ in range(400):
-        optimiser.zero_grad()
-        disentangler.loss(disentangler(x[:600]), labels[:600]).mean().backward()
-        optimiser.step()
-    _, *halves = (half.detach() for half in disentangler(x))
+    network = Mmht(24, 2, ["large", "small"], MmhtSettings("microhd"))
+    network.fit(SimpleNamespace(labels=labels, domains=inputs.domains), inputs, np.arange(350), np.arange(350, 400))
+    given = Content(network.sentence_scale(torch.from_numpy(vectors)), torch.ones(1000, 2) > 0, torch.tensor(domains))
+    with torch.no_grad():
+        content, *splits = network.micro(given)
+        return network.micro.classifier(content).argmax(1).numpy(), splits, (labels, domains)
+
+
+@pytest.mark.parametrize("number", [0, 1], ids=["veracity", "domain"])
+def test_a_fresh_probe_learns_less_from_the_irrelevant_half(as_shipped, number):
+    (_, *halves), classes = as_shipped[1][number], as_shipped[2][number]
+    probe = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000, class_weight="balanced"))
     relevant, irrelevant = (
-        LogisticRegression().fit(half[:600], labels[:600]).score(half[600:], labels[600:]) for half in halves
+        balanced_accuracy_score(classes[700:], probe.fit(half[400:700], classes[400:700]).predict(half[700:]))
+        for half in halves
     )
-    assert relevant > 0.85 and irrelevant < relevant - 0.1
+    assert relevant > 0.85 and irrelevant < relevant - 0.15
+
+
+def test_a_small_domain_keeps_its_own_reading_of_a_style(as_shipped):
+    guesses, _, (labels, domains) = as_shipped
+    assert (guesses == labels)[400:][domains[400:] == 1].mean() > 0.85
 
 
 @pytest.mark.parametrize(
