@@ -3,19 +3,25 @@
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tarfile
 import time
+from pathlib import Path
+from unittest import mock
 
 import polars as pl
 
 from graphfnd import sample
+from graphfnd.encode.pretrained import DEFAULT_TEXT_MODEL
+from tests import neo4j_server
 
 # Stories, accounts and sharers of a story. x1 is as large as FakeNewsNet.
 _MADE_UP = {"small": (300, 900, 25), "x1": (9_500, 1_300_000, 242), "x10": (95_000, 13_000_000, 242)}
 _FIRST_RELEASE = "474b19a"
+_TO_A_JOB = "ingest|train|detect|ingest 100 more|job scoring those"
 _HEAVY_QUERIES = ("common-users", "fake-share-transfer", "coordinated-sharing")
 
 
@@ -30,16 +36,28 @@ def measured(project, *arguments, checkout=None):
     return f"{time.perf_counter() - began:.2f} s, in Python {call:.2f} s, {gigabytes:.2f} GB"
 
 
+def job_on_neo4j(data, scratch):
+    for name in os.environ.get("SETS", "x1 x10").split():
+        with neo4j_server.running() as server:
+            environment = {"GRAPHFND_NEO4J_URI": server.uri, "NEO4J_PASSWORD": server.password}
+            with mock.patch.dict(os.environ, environment, SETS=name, STEPS=_TO_A_JOB):
+                commands(data, scratch)
+
+
 def commands(data, scratch):
-    """SETS in the environment picks among small, fakenewsnet, x1 and x10. Each starts with no cached vectors."""
+    """In the environment, SETS picks among small, fakenewsnet, x1 and x10, and STEPS is a pattern of the steps to run.
+    Each set starts with no cached vectors."""
     for name in os.environ.get("SETS", "small fakenewsnet x1 x10").split():
         folder = scratch / f"commands-{name}"
         project = folder / "project"
         project.mkdir(parents=True)
-        (project / "graphfnd.toml").write_text("[jobs.bench]\n")
+        # The encoder's cost for each story is fixed, and on the large made-up sets it would hide the rest.
+        encoder = f"encoder = '{DEFAULT_TEXT_MODEL}:1'\n" if name.startswith("x") else ""
+        (project / "graphfnd.toml").write_text(f"{encoder}[jobs.bench]\n")
         subprocess.run([sys.executable, "-m", "benchmarks.commands", folder, name], check=True)
         for step, arguments in _steps(name, data, folder).items():
-            print(f"{name} {step}: {measured(project, *arguments)}", flush=True)
+            if re.fullmatch(os.environ.get("STEPS", ".*"), step):
+                print(f"{name} {step}: {measured(project, *arguments)}", flush=True)
         shutil.rmtree(folder)
 
 
@@ -49,30 +67,39 @@ def _steps(name, data, folder):
 
     is_real = name == "fakenewsnet"
     story, domain = ("politifact14940", "politifact") if is_real else ("sample-0", "health")
-    # The large made-up sets go without the encoder, whose cost for each story is fixed and would hide the rest.
-    experts = ["--set", "experts=wording+replies+sharers+cascade"] if name.startswith("x") else []
-    train = ["train", "--holdout", "0.2", *experts]
+    other, files = "politifact14667" if is_real else "sample-1", folder / "sample"
     return {
         "--help": ["--help"],
         "ingest": ["ingest", *(["fakenewsnet", data / name] if is_real else tables(""))],
+        "ingest sources": ["ingest", "sources", files / "ratings.csv"],
+        "ingest factchecks": ["ingest", "factchecks", files / "checks.csv"],
         "stats": ["stats"],
-        **({} if experts else {"train, encoding too": train}),
-        "train": train,
+        "claims, encoding too": ["claims"],
+        "detect with no model": ["detect"],
+        "train": ["train", "--holdout", "0.2"],
         "detect": ["detect"],
+        "match": ["match"],
+        "merge-claims": ["merge-claims", story, other],
+        "split-claim": ["split-claim", other],
         "explain": ["explain", story],
         "select": ["select", "--domain", domain],
         "label": ["label", story, "fake"],
         **{f"query {query}": ["query", query] for query in _HEAVY_QUERIES},
         "draw": ["draw", folder / "overlap.svg"],
-        "evaluate": ["evaluate", "--first-folds", "1", *experts],
+        "evaluate": ["evaluate", "--first-folds", "1"],
         "audit": ["audit"],
         "models": ["models"],
         "export": ["export", folder / "exported"],
+        "export claimreview": ["export", folder / "reviews.json", "--format", "claimreview"],
         "backup": ["backup", folder / "backup.zip"],
         "restore": ["restore", folder / "backup.zip", "--project", folder / "restored"],
         "ingest 100 more": ["ingest", *tables("new-")],
         "job scoring those": ["job", "run", "bench"],
         "job history": ["job", "history"],
+        "ingest 100 posts": ["ingest", "posts", folder / "posts.csv"],
+        "rename-domain": ["rename-domain", domain, "renamed"],
+        "prune": ["prune", "--scores", "0"],
+        "token add": ["token", "add", "reviewer"],
         "forget": ["forget", "--user", "account-0", "--namespace", "own"],
     }
 
@@ -107,7 +134,7 @@ def ma_2016(data, scratch):
 
 
 if __name__ == "__main__":  # In a process of its own, which gives its memory back.
-    count, users, sharers = _MADE_UP.get(sys.argv[2], _MADE_UP["small"])
+    folder, (count, users, sharers) = Path(sys.argv[1]), _MADE_UP.get(sys.argv[2], _MADE_UP["small"])
     news, engagements = sample.make(count + 100, users, sharers)
     number = pl.int_range(pl.len())
     news = news.with_columns(label=pl.when(number % 10 > 0, number < count).then("label"))
@@ -119,4 +146,7 @@ if __name__ == "__main__":  # In a process of its own, which gives its memory ba
         "new-engagements": engagements.filter(is_new),
     }
     for name, rows in parts.items():
-        rows.write_parquet(f"{sys.argv[1]}/{name}.parquet")
+        rows.write_parquet(folder / f"{name}.parquet")
+    sample.write_demo(folder / "sample")
+    posts = parts["new-engagements"].group_by("news_id").first().join(news, left_on="news_id", right_on="id")
+    posts.select("user_id", "at", "title", post_id="new-" + pl.col("post_id")).write_csv(folder / "posts.csv")

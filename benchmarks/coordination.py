@@ -15,7 +15,7 @@ from graphfnd.store import tables
 
 def groups(data, scratch):
     german = pl.read_csv(data / "posts/german-elections.csv", infer_schema=False)
-    german = german.drop_nulls("url_id").select("post_id", user_id="account_id", at="timestamp", url="url_id")
+    german = german.select("post_id", user_id="account_id", at="timestamp", url="url_id")
     _compare("german-elections", german, ["posts", data / "posts/german-elections.csv"], scratch, repeats=3)
     with workspace_of(loaded(data, scratch, "fakenewsnet")).store.reading() as session:
         shares = pl.concat(rows for name, rows in tables.dump(session) if name == "engagements")
@@ -25,7 +25,7 @@ def groups(data, scratch):
 
 
 def _compare(name, posts, files, scratch, repeats):
-    """The peer is handed a CSV in its own layout, with only the rows that matter."""
+    """The peer is handed a CSV in its own layout, made outside its time. graphfnd reads the files as they came."""
     blank = (pl.lit(None).alias(column) for column in ("username", "repost_id", "reply_id", "message"))
     posts.select("post_id", "user_id", *blank, "at", "url").write_csv(scratch / "peer.csv")
 
@@ -37,8 +37,8 @@ def _compare(name, posts, files, scratch, repeats):
     def theirs():
         (folder := scratch / "pairs").mkdir()
         _run("compute_networks", folder / "db", "preprocess", "--format", "csv", scratch / "peer.csv")
-        options = ["--time_window", "10", "--min_edge_weight", "3", "--n_cpus", "2", "--output_format", "csv"]
-        _run("compute_networks", folder / "db", "compute", "co_link", *options, "--output_file", folder / "out.csv")
+        options = ["--time_window", "10", "--min_edge_weight", "3", "--n_cpus", "2", "--output_format", "graphml"]
+        _run("compute_networks", folder / "db", "compute", "co_link", *options, "--output_file", folder / "out")
         shutil.rmtree(folder)
 
     compare(f"Files to coordinated pairs, {name}", ours, "coordination-network-toolkit", theirs, repeats)

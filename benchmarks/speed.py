@@ -28,6 +28,7 @@ COMPARISONS = {
     "ray": cluster.scaling,
     "desk": desk.latency,
     "commands": commands.commands,
+    "job-neo4j": commands.job_on_neo4j,
     "ma-2016": commands.ma_2016,
 }
 

@@ -24,8 +24,12 @@ _ENDS = ["account", "other_account"]
 
 def coordinated_links(session: Session, seconds: int, stories: int, examples: int) -> pl.DataFrame:
     """A row for each pair of accounts. Linked accounts form a group, and the largest group is number 1."""
-    posts = session.read_each("read/timed-shares", session.read("read/story-nodes")["key"])
-    posts, close = _repeated(posts.sort("story", "at", "user", "post"), seconds, stories)
+    # Numbers find the few accounts that matter. Only their posts are then read with keys and ids.
+    numbered = session.read_each("read/timed-shares", session.read("read/story-nodes")["key"])
+    paired = _posts_in_step(numbered, seconds, stories)["user"].unique()
+    del numbered
+    users = session.read("read/user-nodes").filter(pl.col("node").is_in(paired.implode()))["key"]
+    posts, close = _repeated(session.read_each("read/timed-shares-by", users), seconds, stories)
     close = close.filter(pl.int_range(pl.len()).over(_ENDS) < examples)
     first, second = posts[close["first"]], posts[close["second"]]
     namespace, id = key_parts("story")
@@ -50,17 +54,20 @@ def coordinated_sharers(graph: Graph, seconds: int = 10, stories: int = 3) -> Ar
     """For each story, how many accounts posted it in step with another that they often do that with."""
     posts = graph.engagements.filter(pl.col("kind") != "reply").select("user", "story", "at").drop_nulls()
     try:
-        posts, close = _repeated(posts.sort("story", "at"), seconds, stories)
+        in_step = _posts_in_step(posts, seconds, stories)
     except InputError:  # With so many close pairs, closeness says nothing.
         return np.zeros(len(graph), int)
-    return np.bincount(
-        posts[pl.concat([close["first"], close["second"]])].unique(["story", "user"])["story"], minlength=len(graph)
-    )
+    return np.bincount(in_step.unique(["story", "user"])["story"], minlength=len(graph))
+
+
+def _posts_in_step(posts: pl.DataFrame, seconds: int, stories: int) -> pl.DataFrame:
+    posts, close = _repeated(posts, seconds, stories)
+    return posts[pl.concat([close["first"], close["second"]])]
 
 
 def _repeated(posts: pl.DataFrame, seconds: int, stories: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Of posts sorted by story and time: those that may matter, and a row for each story of each coordinated pair."""
-    posts = posts.filter(pl.len().over("user") >= stories)
+    """The posts that may matter, by story and time, and a row for each story of each coordinated pair."""
+    posts = posts.filter(pl.len().over("user") >= stories).sort("story", "at", pl.exclude("story", "at"))
     posts = posts.with_columns(account=pl.col("user").rank("dense") - 1, number=pl.col("story").rle_id())
     # One pair of posts speaks for each story: the closest in time.
     close = (

@@ -10,6 +10,7 @@ import torch
 
 from graphfnd.active.candidates import Candidates
 from graphfnd.detect.base import DOMAINS, Detector, Goal, State, Validation, require_both_classes
+from graphfnd.encode import transformer
 from graphfnd.encode.encoders import Encoders
 from graphfnd.encode.pretrained import TextModel
 from graphfnd.encode.sentences import first_sentences
@@ -42,6 +43,7 @@ class MmhtDetector(Detector):
         train, validation = split_off(graph, graph.labelled, _VALIDATION_SHARE, goal.seed)
         detector = cls(settings, _text_model(graph, train, settings, goal.seed, encoders), [], [])
         inputs, device = detector.inputs(graph, graph.labelled, encoders), pick_device(encoders.device)
+        transformer.unload()
         names = sorted(set(graph.domains[train].tolist()))
         for domains in [[name] for name in names] if settings.variant == "mmht-sg" else [names]:
             own, own_validation = (rows[np.isin(graph.domains[rows], domains)] for rows in (train, validation))

@@ -21,6 +21,7 @@ from graphfnd.neural import load_weights, pick_device
 
 _TOKENS_PER_BATCH = 1024
 _FEWEST_TOKENS = 5
+_MOST_READY = 2  # A job may need one for claims and another for its model.
 
 _ready: dict[tuple[str, str], Any] = {}
 
@@ -111,9 +112,16 @@ def batches(ids: list[list[int]]) -> list[Array]:
     return sorted(parts, key=lambda rows: -len(rows) * len(ids[rows[0]]))
 
 
+def unload() -> None:
+    """Give the encoders' memory back, before long work that does not need them."""
+    _ready.clear()
+    _tokenizer.cache_clear()
+
+
 def _frozen(model: TextModel, device_name: str) -> Any:
     if (model.identity, device_name) not in _ready:
-        _ready.clear()
+        for older in list(_ready)[: 1 - _MOST_READY]:
+            del _ready[older]
         with torch.random.fork_rng(devices=[]):  # Loading draws numbers, and a cache hit would not.
             loaded = network(model.name)
         if model.tuned:
@@ -136,7 +144,7 @@ def _converted(loaded: Any, dtype: torch.dtype) -> Any:
     return loaded
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=_MOST_READY + 1)  # and the cross-encoder's
 def _tokenizer(folder: Path, source: Source) -> Any:
     with _loading(source.name):
         loaded = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)

@@ -40,7 +40,7 @@ class EmbeddedSession(Session):
         return self._rows(re.sub(r"\bid\(\w+\)", r"offset(\g<0>)", query.text), parameters)
 
     def keys_per_query(self, name: str) -> int:
-        return 5_000 if name == "read/shares" else 2_000_000
+        return 5_000 if name in ("read/shares", "read/timed-shares") else 2_000_000
 
     def fetch_untrusted(self, text: str, parameters: Mapping[str, Any], seconds: float) -> pl.DataFrame:
         guard.check(text, parameters)

@@ -27,6 +27,7 @@ _WIDE_QUERIES = {
     "read/shares": 250,
     "read/whole-shares": 250,
     "read/timed-shares": 250,
+    "read/timed-shares-by": 2_000,
     "read/histories": 2_000,
     "read/posts-in": 2_000,
 }
