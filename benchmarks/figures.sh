@@ -29,17 +29,19 @@ transfer 2017 --having text sharers --seeds 10
 transfer pheme --having picture --seeds 3
 transfer weibo21 --domain 社会生活 文体娱乐 教育考试 医药健康 --seeds 2
 
-variants=(--model mmht --model=mmht:{mmht-sg,mmht-m,microhd,microhd-v,microhd-d})
-on fakenewsnet evaluate --protocol random --model mmht "${whole[@]}"
-on 2017 evaluate --protocol random "${variants[@]}" "${whole[@]}"
-on fakenewsnet evaluate --protocol random "${variants[@]}" "${whole[@]}" --first-folds 1
-on 2017 evaluate --protocol random --model mmht "${whole[@]}" --first-folds 1 \
-  --preset paper --encoder distilbert/distilgpt2 --set sentences=8
+on fakenewsnet evaluate --protocol random --model mmht --model mmht:microhd "${whole[@]}"
+on 2017 evaluate --protocol random --model mmht --model=mmht:{mmht-sg,mmht-m,microhd,microhd-v,microhd-d} \
+  --set members=1 "${whole[@]}"
+common_users=(--compare mmht mmht:mmht-sg@alone --set members=1 --labels 24)
+transfer 2017 "${common_users[@]}" --having text sharers --seeds 8
+transfer pheme "${common_users[@]}" --having picture --seeds 3
 
 weibo21=(--domain={社会生活,文体娱乐,教育考试,医药健康})
+on pheme experiment --having picture --strategy entropy --strategy lus-mdc --seeds 10
+on pheme experiment --having picture --strategy entropy --model fusion --seeds 10
 on pheme experiment --having picture
 on pheme experiment --having picture --strategy lus-mdc --variant no-mefn
-for seeds in 3 6; do on pheme experiment --having picture --strategy entropy --model fusion --seeds $seeds; done
+on pheme experiment --having picture --strategy lus-mdc --preset paper
 on weibo21 experiment "${weibo21[@]}" --strategy entropy
 on weibo21 experiment "${weibo21[@]}" --strategy entropy --model fusion --seeds 1
 on jin experiment --domain={社会,娱乐,教育,健康} --strategy entropy

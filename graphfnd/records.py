@@ -35,6 +35,7 @@ CONTEXT = (
     *("claim", "checked_as", "reach", "growth", "young", "speeding_up"),
     *("factcheck", "rating", "publisher", "check_url", "reason"),
 )
+CLAIM = pl.coalesce("claim", "key")  # A story that is not yet grouped stands alone.
 REMARKS = ("rating", "note", "url")  # what a verdict may carry: the desk's own word, and the published check
 
 CONTENT: Schema = {
@@ -56,6 +57,7 @@ PROFILE: Schema = {
     "profile_at": INT,  # when the account looked like this, where known
 }
 STORIES: Schema = {"key": TEXT, "domain": TEXT, **CONTENT}
+STORY_FIELDS = ["domain", *CONTENT]
 USERS: Schema = {"key": TEXT, **PROFILE}
 ENGAGEMENTS: Schema = {
     "user": TEXT,
@@ -180,7 +182,7 @@ def sorted_by(stories: pl.DataFrame, order: str) -> pl.DataFrame:
 
 def by_claim(stories: pl.DataFrame) -> pl.DataFrame:
     """The first story of each claim."""
-    return stories.filter(pl.coalesce("claim", "key").is_first_distinct())
+    return stories.filter(CLAIM.is_first_distinct())
 
 
 def new_claim(story: str, taken: set[str]) -> str:
@@ -193,6 +195,12 @@ def new_claim(story: str, taken: set[str]) -> str:
 def words_of(*columns: str) -> pl.Expr:
     """Each on its own line."""
     return pl.concat_str(columns, separator="\n", ignore_nulls=True)
+
+
+def longest(name: str) -> pl.Expr:
+    """Of a group's texts, whatever their order."""
+    values = pl.col(name)
+    return values.filter(values.str.len_bytes() == values.str.len_bytes().max()).min()
 
 
 def to_pandas(rows: pl.DataFrame) -> "pd.DataFrame":

@@ -1,5 +1,7 @@
 """Memory limits and GPUs, with stand-ins for the control groups and for CUDA."""
 
+from types import SimpleNamespace
+
 import pytest
 import torch
 
@@ -7,7 +9,7 @@ from graphfnd.errors import InputError
 from graphfnd.neural import pick_device
 from graphfnd.project import workspace_of
 from graphfnd.store import memory
-from tests.helpers import configure, write
+from tests.helpers import configure, load, write
 
 
 @pytest.mark.parametrize(
@@ -29,6 +31,17 @@ def test_the_engine_takes_half_of_a_containers_memory(tmp_path, monkeypatch, own
 def test_the_setting_bounds_the_engine(project):
     with workspace_of(configure(project, "graph_memory_gb = 0.25\n")).store.reading() as session:
         assert session._connection.database.buffer_pool_size == 1 << 28
+
+
+def test_the_engine_takes_little_for_a_small_graph_and_half_for_work_of_unknown_size(project, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=64 << 30))
+    monkeypatch.setattr(memory, "_group_limits", list)
+    load(project, [{"id": "1", "text": "One"}])
+    store = workspace_of(project).store
+    sessions = {1.5: store.reading, 32: lambda: store.reading(unbounded=True), 6.5: lambda: store.writing(5 << 30)}
+    for gigabytes, opened in sessions.items():
+        with opened() as session:
+            assert session._connection.database.buffer_pool_size / 2**30 == pytest.approx(gigabytes, abs=0.05)
 
 
 def test_a_gpu_that_cannot_run_or_is_not_there_is_not_picked(monkeypatch, caplog):

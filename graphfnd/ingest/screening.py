@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from graphfnd.ingest.source import Source
-from graphfnd.records import CONTENT, STORIES, VERDICTS, Batch, bare_id
+from graphfnd.records import STORIES, STORY_FIELDS, VERDICTS, Batch, bare_id
 from graphfnd.store import domains, factchecks, questions
 from graphfnd.store.base import Session
 from graphfnd.store.outcome import Conflict, Outcome
@@ -28,9 +28,7 @@ def screened(session: Session, batch: Batch, source: Source, outcome: Outcome) -
 
 def _count_unknown(session: Session, batch: Batch, source: Source) -> None:
     named = batch.engagements["story"].value_counts().join(batch.stories, left_on="story", right_on="key", how="anti")
-    known = questions.stories(session, named["story"]).filter(
-        pl.any_horizontal(pl.col("domain", *CONTENT).is_not_null())
-    )
+    known = questions.stories(session, named["story"]).filter(pl.any_horizontal(pl.col(STORY_FIELDS).is_not_null()))
     source.unknown_stories.update(dict(named.join(known, left_on="story", right_on="key", how="anti").rows()))
 
 
@@ -125,6 +123,6 @@ def _latest(batch: Batch, outcome: Outcome) -> tuple[pl.DataFrame, pl.DataFrame]
             outcome.conflicts.append(Conflict(story, name, "two different values; the later file's was kept"))
         return ~is_latest
 
-    for name in ("domain", *CONTENT):
+    for name in STORY_FIELDS:
         stories = stories.with_columns(pl.when(~outdated(stories, "key", name)).then(name))
     return stories, labels.filter(~outdated(labels, "story", "label")) if labels.height else labels

@@ -15,6 +15,7 @@ from graphfnd.errors import InputError
 from graphfnd.jobs import notify, webhook
 from graphfnd.jobs.delivery import Failure, Send
 from graphfnd.jobs.report import COLUMNS
+from graphfnd.records import CLAIM
 from graphfnd.settings import Job, Receiver
 from graphfnd.store import questions
 from graphfnd.store.alerts import Ledger
@@ -55,7 +56,7 @@ class _Outbox:
         keys: dict[str, str] = {}
         # A story whose alert has been tried speaks for its claim, so that a retry has the same key.
         for story, claim, is_quiet in sorted(
-            over.select("key", pl.coalesce("claim", "key").alias("group"), "quiet").rows(),
+            over.select("key", CLAIM.alias("group"), "quiet").rows(),
             key=lambda row: not times(self._key(row[0]), "owed"),
         ):
             key = self._key(story)

@@ -7,14 +7,13 @@ import numpy as np
 import polars as pl
 
 from graphfnd import spool
-from graphfnd.records import CONTENT, ENGAGEMENTS, POSTS, STORIES, USERS, Batch, conform
+from graphfnd.records import ENGAGEMENTS, POSTS, STORIES, STORY_FIELDS, USERS, Batch, conform
 from graphfnd.scratch import Part, Pile, pile
 from graphfnd.store import domains, merge, nodes, sources, threads, verdicts
 from graphfnd.store.base import Session
 from graphfnd.store.outcome import Outcome
 from graphfnd.store.tombstones import barred
 
-_FIELDS = ["domain", *CONTENT]
 _COPIES = 12  # about how many times its size a part takes while it is worked on
 
 
@@ -119,7 +118,7 @@ class _Rework:
         removed = old.join(added, on=list(ENGAGEMENTS), how="anti", nulls_equal=True)
         added = added.join(old, on=list(ENGAGEMENTS), how="anti", nulls_equal=True) if old.height else added
 
-        stories = now.join(was.select("key", pl.col(_FIELDS).name.suffix("_before")), on="key", how="left")
+        stories = now.join(was.select("key", pl.col(STORY_FIELDS).name.suffix("_before")), on="key", how="left")
         spelling = domains.spelled(session, stories["domain"].drop_nulls().unique().sort())
         stories = stories.with_columns(pl.col("domain", "domain_before").replace(spelling))
         stored = session.read_each("read/stories-of", stories["key"])
@@ -167,7 +166,7 @@ class _Rework:
 def _rewritten(stories: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
     """The stored stories whose posts now say something else. What a table has added or corrected stands till then."""
     both = stories.join(stored, on="key", suffix="_stored")
-    for name in _FIELDS:
+    for name in STORY_FIELDS:
         has_changed = pl.col(name).ne_missing(pl.col(f"{name}_before"))
         both = both.with_columns(pl.when(has_changed).then(name).otherwise(pl.coalesce(f"{name}_stored", name)))
-    return both.filter(pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_stored")) for name in _FIELDS))
+    return both.filter(pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_stored")) for name in STORY_FIELDS))

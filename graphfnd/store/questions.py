@@ -7,7 +7,7 @@ import polars as pl
 
 from graphfnd import links
 from graphfnd.errors import InputError, NotFoundError, require_known
-from graphfnd.records import FAKE, HOUR, REAL, UNSURE, Viewpoint, bare_id, headline, key_parts, ranked, words_of
+from graphfnd.records import CLAIM, FAKE, HOUR, REAL, UNSURE, Viewpoint, bare_id, headline, key_parts, ranked, words_of
 from graphfnd.store import claims, factchecks, verdicts
 from graphfnd.store.base import Session
 
@@ -49,7 +49,7 @@ def statuses(session: Session, viewpoint: Viewpoint, keys: Sequence[str] | None 
         reason=pl.when(pl.lit(viewpoint.model is None)).then("reason"),
     )
     of_claims = _of_claims(rows, session.read("read/clock", now=int(time.time())).item())
-    rows = rows.join(of_claims, left_on=pl.coalesce("claim", "key"), right_on="group")
+    rows = rows.join(of_claims, left_on=CLAIM, right_on="group")
     return ranked(rows if is_all else rows.filter(pl.col("key").is_in(wanted.implode()))).select(
         *("key", "domain", "label", "p_fake", "caution", "sharers", "at", "changed_at", "run", "model", "held_out"),
         *("unchecked", "stale", "has_text", "reason", "claim", *of_claims.columns[1:]),
@@ -64,7 +64,7 @@ def _of_claims(rows: pl.DataFrame, clock: int | None) -> pl.DataFrame:
     agreed = pl.when(is_fake != is_real).then(pl.when(is_fake).then(pl.lit(FAKE)).otherwise(pl.lit(REAL)))
     is_live = (now - pl.col("last_at")).abs() < HOUR
     growth, earlier = ((pl.col(name) * is_live).sum() for name in ("recent", "earlier"))
-    return rows.group_by(group=pl.coalesce("claim", "key")).agg(
+    return rows.group_by(group=CLAIM).agg(
         checked_as=agreed.when(~is_fake & (judged == UNSURE).any()).then(pl.lit(UNSURE)),
         stories=pl.len().cast(pl.Int64),
         reach=pl.sum("sharers"),

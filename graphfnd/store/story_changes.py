@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from graphfnd.records import CONTENT, CORRECTIONS, STORIES, TEXT, Batch, conform, frame
+from graphfnd.records import CONTENT, CORRECTIONS, STORIES, STORY_FIELDS, TEXT, Batch, conform, frame, longest
 from graphfnd.store import domains, nodes, sources, verdicts
 from graphfnd.store.base import Session
 from graphfnd.store.outcome import Conflict, Correction, Outcome
-
-_FIELDS = ["domain", *CONTENT]
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Changes:
         session.load(
             "add-corrections", corrections.join(latest, on=Correction._fields, how="anti").with_columns(at=revision)
         )
-        has_news = _differs(*_FIELDS, *nodes.TALLIES) | pl.col("key").is_in(
+        has_news = _differs(*STORY_FIELDS, *nodes.TALLIES) | pl.col("key").is_in(
             pl.concat([also_changed, corrections["story"]]).implode()
         )
         session.load("set-arrivals", stories.filter("is_stored", has_news).select("key", "changed_at"))
@@ -63,7 +61,7 @@ def plan(
     )
     corrections = [
         Correction(key, name, old, new)
-        for name in _FIELDS
+        for name in STORY_FIELDS
         for key, old, new in stories.filter(pl.col(name) != pl.col(f"{name}_stored"))
         .select("key", _as_text(f"{name}_stored"), _as_text(name))
         .rows()
@@ -76,19 +74,19 @@ def plan(
 def _stories(given: pl.DataFrame, stored: pl.DataFrame, corrects: bool, outcome: Outcome) -> pl.DataFrame:
     """A load that disagrees with itself corrects nothing."""
     offered = given.group_by("key").agg(
-        *(_fullest(name) for name in _FIELDS),
-        *((pl.col(name).drop_nulls().n_unique() > 1).alias(f"{name}_varies") for name in _FIELDS),
+        *(longest(name) if name in ("title", "text") else pl.min(name) for name in STORY_FIELDS),
+        *((pl.col(name).drop_nulls().n_unique() > 1).alias(f"{name}_varies") for name in STORY_FIELDS),
     )
     known = stored.select("key", pl.exclude("key").name.suffix("_stored"), is_stored=True)
     merged = offered.join(known, on="key", how="left").with_columns(pl.col("is_stored").fill_null(False))
-    for name in _FIELDS:
+    for name in STORY_FIELDS:
         old = pl.col(f"{name}_stored")
         clashes = pl.col(f"{name}_varies") | (pl.lit(not corrects) & (pl.col(name) != old).fill_null(False))
         for key, is_new in merged.filter(clashes).select("key", old.is_null()).rows():
             kept = "one of them was kept" if is_new else "the stored one was kept"
             outcome.conflicts.append(Conflict(key, name, f"two different values; {kept}"))
         merged = merged.with_columns(pl.coalesce(pl.when(clashes).then(old), name, old).alias(name))
-    updated = merged.filter("is_stored", _differs(*_FIELDS))
+    updated = merged.filter("is_stored", _differs(*STORY_FIELDS))
     outcome.count("news", merged.height, merged.height - stored.height, updated.height)
     return merged
 
@@ -115,13 +113,6 @@ def _labels(
 
 def _differs(*names: str) -> pl.Expr:
     return pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_stored")) for name in names)
-
-
-def _fullest(name: str) -> pl.Expr:
-    values = pl.col(name)
-    if name not in ("title", "text"):
-        return values.min()
-    return values.filter(values.str.len_bytes() == values.str.len_bytes().max()).min()
 
 
 def _as_text(name: str) -> pl.Expr:

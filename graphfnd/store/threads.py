@@ -4,7 +4,7 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from graphfnd.records import ENGAGEMENTS, POSTS, STORIES, conform
+from graphfnd.records import ENGAGEMENTS, POSTS, STORIES, conform, longest
 
 _EDITED = ("text", "title", "summary", "link", "url", "image_url")
 _ERASED = ("user", "text", "title", "summary", "image_url")
@@ -17,7 +17,7 @@ def combined(copies: pl.DataFrame) -> pl.DataFrame:
     is_latest = pl.col("edition") == pl.max("edition").over("key")
     repeated = copies.filter(is_repeated).with_columns(pl.when(is_latest).then(name) for name in _EDITED)
     merged = repeated.group_by("key").agg(
-        *(_longest(name) for name in (*_EDITED, "answers")),
+        *(longest(name) for name in (*_EDITED, "answers")),
         pl.min("at"),
         pl.max("story", "post", "parent", "kind", "user", "domain", "edition", "deleted"),
     )
@@ -76,8 +76,3 @@ def engagements(posts: pl.DataFrame) -> pl.DataFrame:
     """A post that is a story leaves its words to that."""
     own_words = pl.when(pl.col("key") != pl.col("story")).then("text")
     return conform(posts.drop_nulls("user").with_columns(text=own_words), ENGAGEMENTS)
-
-
-def _longest(name: str) -> pl.Expr:
-    values = pl.col(name)
-    return values.filter(values.str.len_bytes() == values.str.len_bytes().max()).max()

@@ -11,7 +11,7 @@ from graphfnd.active.selectors import Ask as Ask
 from graphfnd.analysis.pools import pool_rows
 from graphfnd.errors import require_known
 from graphfnd.graph import Array, Graph
-from graphfnd.records import TEXT, by_claim, words_of
+from graphfnd.records import CLAIM, TEXT, by_claim, words_of
 from graphfnd.store import questions
 from graphfnd.workflows import claiming, matching, ranking, scoring
 from graphfnd.workspace import Workspace
@@ -40,10 +40,10 @@ def select(
     claiming.group(space)
     graph = space.graph(scoring.viewpoint_of(model).task)
     rows = np.arange(len(graph)) if domain is None else graph.in_domain(domain)
-    with space.store.reading() as session:
+    with space.store.reading(unbounded=bool(pool)) as session:
         [pooled] = pool_rows(session, graph, [pool or (domain and "domain")], domain, params or {})
     waiting = worth_asking(space)
-    is_taken = pl.col("key").is_in(leave_out).any().over(pl.coalesce("claim", "key"))
+    is_taken = pl.col("key").is_in(leave_out).any().over(CLAIM)
     waiting = waiting.filter(~is_taken, pl.col("has_text") | pl.lit(model is not None))
     rows = rows if pooled is None else np.intersect1d(rows, pooled)
     rows = graph.shuffled(np.intersect1d(rows, graph.rows_of(waiting["key"])), ask.seed)

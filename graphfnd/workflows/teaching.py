@@ -9,6 +9,7 @@ import msgspec
 import polars as pl
 
 from graphfnd.files import write_text
+from graphfnd.records import CLAIM
 from graphfnd.settings import INDEXES
 from graphfnd.workflows import selecting
 from graphfnd.workspace import Workspace
@@ -68,7 +69,7 @@ class Queue:
 
     def _first_free(self, keys: list[str], barred: list[str]) -> str | None:
         waiting = selecting.worth_asking(self._space, list({*keys, *barred}))
-        free = set(waiting.filter(~pl.col("key").is_in(barred).any().over(pl.coalesce("claim", "key")))["key"])
+        free = set(waiting.filter(~pl.col("key").is_in(barred).any().over(CLAIM))["key"])
         return next((key for key in keys if key in free), None)
 
     @contextmanager

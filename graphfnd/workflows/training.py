@@ -89,7 +89,7 @@ def _fit(space: Workspace, recipe: Recipe, held_back: Sequence[str] = ()) -> Sav
     began, graph = time.time(), space.graph(recipe.task, recipe.as_of)
     require_labels(graph)
     in_target = graph.in_domain(recipe.target) if recipe.target else np.zeros(0, int)
-    with space.store.reading() as session:
+    with space.store.reading(unbounded=bool(recipe.source or recipe.pool)) as session:
         source, pool = pool_rows(session, graph, [recipe.source, recipe.pool], recipe.target, recipe.params)
         judged = verdicts.labels(session, recipe.task).filter(
             pl.col("by").is_not_null(), pl.col("label").is_in([FAKE, REAL])

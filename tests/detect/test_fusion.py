@@ -83,6 +83,19 @@ def test_an_explanation_adds_up_and_counts_each_sharers_record(project, monkeypa
     assert sum(sharer["log_odds"] for sharer in project.explain(id)["sharers"]) == pytest.approx(linear, abs=1e-4)
 
 
+def test_the_evidence_for_several_stories_is_that_of_each(project):
+    load_sample(project)
+    project.train()
+    space, rows = workspace_of(project), np.array([5, 90, 17])
+    graph, fusion = space.graph(), space.models.get().detector
+    for row, together in zip(rows, fusion.evidence(graph, rows, space.encoders), strict=True):
+        alone = project.explain(graph.stories["id"][int(row)])
+        assert together["nearest"]["id"] == alone["nearest"]["id"]
+        for part in ("experts", "sharers", "words"):
+            ours, theirs = ([one["log_odds"] for one in found[part]] for found in (together, alone))
+            assert ours and ours == pytest.approx(theirs, abs=1e-4)
+
+
 def test_engagements_that_arrive_after_training_do_not_upset_a_fitted_weight(project):
     def fitted():
         graph = workspace_of(project).graph()
