@@ -11,7 +11,7 @@ import uvicorn
 from fastapi.testclient import TestClient
 
 from graphfnd.desk.server import create_app
-from tests.helpers import load, sample
+from tests.helpers import load, sample, wait_until
 
 TOKEN = "a-token-that-is-long-enough"
 RING = ("ring-a", "ring-b", "ring-c")  # They share three stories, four seconds apart.
@@ -46,9 +46,8 @@ def client_for(project, name=None, app=None, **options):
 
 
 def settled(client, path, **params):
-    while "<progress" in (page := client.get(path, params=params)).text:
-        pass
-    return page
+    wait_until(lambda: "<progress" not in client.get(path, params=params).text, seconds=120)
+    return client.get(path, params=params)
 
 
 def words(page):

@@ -109,13 +109,10 @@ import sys, time, graphfnd.jobs.running as running
 running.inbox.empty = lambda *_: print("holding", flush=True) or time.sleep(600)
 __import__("graphfnd").Project(sys.argv[1]).run_job("daily")
 """
-    with subprocess.Popen([sys.executable, "-c", hold, project.folder], stdout=subprocess.PIPE) as holder:
-        try:
-            assert holder.stdout.readline()
-            assert cli(project, "job", "run", "daily").exit_code == 4
-            assert project.job_history().status.tolist() == ["running"]
-        finally:
-            holder.kill()
+    with running([sys.executable, "-c", hold, project.folder], stdout=subprocess.PIPE) as holder:
+        assert holder.stdout.readline()
+        assert cli(project, "job", "run", "daily").exit_code == 4
+        assert project.job_history().status.tolist() == ["running"]
     wait_until(lambda: project.job_history().status.tolist() == ["crashed"])
     assert cli(project, "job", "run", "daily").exit_code == 0
     assert project.job_history().status.tolist() == ["ok", "crashed"]

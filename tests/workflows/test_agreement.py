@@ -4,13 +4,12 @@ import re
 
 import polars as pl
 import pytest
-from fastapi.testclient import TestClient
 
-from graphfnd.desk.server import create_app
 from graphfnd.detect import scoring
 from graphfnd.project import workspace_of
 from graphfnd.records import VERDICTS, conform
 from graphfnd.store import verdicts
+from tests.desk.desks import client_for
 from tests.helpers import configure, load, load_sample, only_on, sample
 
 
@@ -26,17 +25,13 @@ def stale(project):
     return {story["id"]: story["stale"] for story in project.triage(limit=1000)["stories"] if story["stale"]}
 
 
-def desk(project):
-    return TestClient(create_app(project), base_url="http://localhost", cookies={"graphfnd_name": "ann"})
-
-
 def test_unchecked_means_the_same_everywhere(either):
     load_sample(either)
     project = configure(either, "[jobs.daily]\n")
     project.train(holdout=0.2)
     unlabelled, before = {f"sample-{number}" for number in range(200, 240)}, lists(project)
     held_out = sorted(before - unlabelled)
-    assert len(held_out) == 40 and unlabelled < before and "held out" in desk(project).get("/?limit=80").text
+    assert len(held_out) == 40 and unlabelled < before and "held out" in client_for(project).get("/?limit=80").text
     for id, label in (("sample-200", "cannot tell"), ("sample-201", "fake"), (held_out[0], "real")):
         project.label(id, label)
     assert lists(project) == before - {"sample-200", "sample-201", held_out[0]}
@@ -60,7 +55,7 @@ def test_everything_follows_the_task_of_the_current_model(either):
     project.train(task="veracity")
     assert lists(project) == set(news["id"][200:])
 
-    client = desk(project)
+    client = client_for(project, "ann")
     client.post("/story", data={"id": "sample-200", "namespace": "own", "label": "fake"})
     client.post("/teach", data={"key": "own:sample-201", "answer": "fake"})
     client.post("/api/verdicts", json={"id": "sample-202", "label": "fake"})
@@ -82,8 +77,9 @@ def test_a_list_and_a_page_that_differ_say_why(either):
     assert set(stale(either).values()) == {"another model"} and either.triage()["due"] == 40
     id = max(listed.index[:10], key=lambda id: abs(either.explain(id)["p_fake"] - listed[id]))
     assert either.explain(id)["listed"] == {"p_fake": listed[id], "why": "another model"}
-    assert "score from another model" in desk(either).get("/").text
-    assert re.search(r"Triage shows \d+, which came from another model", desk(either).get(f"/story?id={id}").text)
+    assert "score from another model" in client_for(either).get("/").text
+    page = client_for(either).get(f"/story?id={id}")
+    assert re.search(r"Triage shows \d+, which came from another model", page.text)
     either.rollback()
     assert not stale(either)
 
