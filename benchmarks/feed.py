@@ -4,10 +4,10 @@ import json
 import os
 import threading
 import time
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from unittest import mock
 
-import numpy as np
 import polars as pl
 
 from benchmarks.timing import seconds
@@ -19,17 +19,22 @@ from graphfnd.jobs import scheduler
 from graphfnd.project import workspace_of
 
 _SETTINGS = """
-[jobs.feed]
+[jobs.steady]
 inbox = "inbox"
 settle_seconds = 0
-webhook = { url_env = "FEED_HOOK", threshold = 0.7 }
+
+[jobs.alerting]
+inbox = "inbox"
+settle_seconds = 0
+webhook = { url_env = "FEED_HOOK", threshold = 0.5 }
 """
-_DELIVERIES = (100, 100, 100, 100, 100, 100, 2000, 2000)  # The first warms up.
+_DELIVERIES = [("alerting", 100)] * 8 + [("steady", 2000)] * 2  # The first warms up.
 
 
 class _Receiver(BaseHTTPRequestHandler):
     def do_POST(self):
         json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.last_alert = time.perf_counter()
         self.send_response(204)
         self.end_headers()
 
@@ -49,9 +54,9 @@ def prepared(data, folder):
     (folder / "graphfnd.toml").write_text(_SETTINGS)
 
 
-def deliver(data, folder, sizes=_DELIVERIES):
-    """Reddit's posts in their order of time, none of them in the cache. Yields each delivery's size, the seconds of
-    its run and of encoding its distinct texts, and the run's alerts."""
+def deliver(data, folder):
+    """Reddit's posts in their order of time, none of them in the cache. Yields each delivery's size and alerts, and the
+    seconds to its last alert, to the end of its run, and of encoding its distinct texts."""
     posts = pl.read_csv(data / "posts/reddit-posts.csv", infer_schema=False).sort("created_datetime", "id")
     space, model = workspace_of(Project(folder)), TextModel(DEFAULT_TEXT_MODEL, LEAD_TOKENS)
     (folder / "inbox").mkdir(exist_ok=True)
@@ -59,20 +64,23 @@ def deliver(data, folder, sizes=_DELIVERIES):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
         with mock.patch.dict(os.environ, FEED_HOOK=address, GRAPHFND_CACHE=str(folder / "cache")):
-            for end, size in zip(np.cumsum(sizes), sizes, strict=True):
-                (part := posts[end - size : end]).write_csv(folder / f"inbox/{end}.csv")
-                began = time.perf_counter()
-                result = scheduler.run_once(space, "feed")
+            for number, (job, size) in enumerate(_DELIVERIES):
+                part, posts = posts[:size], posts[size:]
+                part.write_csv(folder / f"inbox/{number}.csv")
+                began, server.last_alert = time.perf_counter(), None
+                result = scheduler.run_once(space, job)
                 run, texts = time.perf_counter() - began, part["title"].drop_nulls().unique().to_list()
                 assert result.status == "ok", result
-                yield size, run, seconds(lambda: transformer.encode(texts, model, "cpu")), result.counts["alerts"]  # noqa: B023
+                encoding = seconds(partial(transformer.encode, texts, model, "cpu"))
+                yield size, result.counts["alerts"], server.last_alert and server.last_alert - began, run, encoding
         server.shutdown()
 
 
 def live(data, scratch):
     prepared(data, scratch / "feed")
-    runs = pl.DataFrame(list(deliver(data, scratch / "feed"))[1:], ["posts", "run", "encoding", "alerts"], orient="row")
-    for posts, run, encoding, alerts in runs.group_by("posts", maintain_order=True).median().rows():
-        print(
-            f"{posts} posts to {alerts:.0f} alerts: {run:.2f} s, {run / encoding:.1f}x encoding them ({encoding:.2f} s)"
-        )
+    columns = ["posts", "alerts", "last_alert", "run", "encoding"]
+    runs = pl.DataFrame(list(deliver(data, scratch / "feed"))[1:], columns, orient="row")
+    for posts, alerts, last_alert, run, encoding in runs.group_by("posts", maintain_order=True).median().rows():
+        print(f"{posts} posts: {run:.2f} s, {run / encoding:.1f}x encoding them ({encoding:.2f} s)")
+        if alerts:
+            print(f"The last of {alerts:.0f} alerts: {last_alert:.2f} s, {last_alert / encoding:.1f}x", flush=True)

@@ -4,11 +4,11 @@ import ipaddress
 import os
 import socket
 import threading
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
 from contextlib import suppress
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
@@ -36,13 +36,18 @@ _STATUSES = ((NotFoundError, 404), (InputError, 400), (ModelError, 409), (Graphf
 
 
 def create_app(project: Project, names: Collection[str] = (), token: str | None = None) -> FastAPI:
+    space = workspace_of(project)
+
+    async def reading_often() -> AsyncIterator[None]:
+        with space.store_to_fill.reading_often():
+            yield
+
     # No /docs page: it would load its scripts from another host.
     app = FastAPI(title="graphfnd", version="1", docs_url=None, redoc_url=None, openapi_url="/api/openapi.json")
-    space = workspace_of(project)
     app.state.project, app.state.visitors, app.state.background = project, Visitors(space, token), Background(project)
     app.state.queue, app.state.audiences = Queue(space), Audiences(space)
     for router in (api.router, api.open_router, views.router):
-        app.include_router(router)
+        app.include_router(router, dependencies=[Depends(reading_often)])
     app.mount("/static", StaticFiles(directory=pages.TEMPLATES / "static"))
     app.add_middleware(Gate, names=names, visitors=app.state.visitors)
     for kind in (GraphfndError, OSError, HTTPException, RequestValidationError):

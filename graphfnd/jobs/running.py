@@ -14,6 +14,7 @@ def run_job(space: Workspace, name: str) -> JobReport:
     with (
         space.store_of_history() as store,
         store.exclusive(f"job-{name}"),
+        store.reading_often(),
         runs.recorded(store, runs.Run("job", name)) as run,
     ):
         require_known(f"job in {space.folder / FILE_NAME} called", name, space.settings.jobs)

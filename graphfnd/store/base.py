@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Literal
 
 import polars as pl
@@ -101,6 +101,10 @@ class Store(ABC):
     @abstractmethod
     def reading(self, unbounded: bool = False) -> AbstractContextManager[Session]:
         """A session that only reads. It creates nothing. `unbounded` is for work whose memory cannot be foreseen."""
+
+    def reading_often(self) -> AbstractContextManager[None]:
+        """Many short reads follow, which an engine may serve the faster for knowing it."""
+        return nullcontext()
 
     @abstractmethod
     def writing(self, size: int = 0) -> AbstractContextManager[Session]:

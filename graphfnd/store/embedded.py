@@ -1,7 +1,6 @@
 """The embedded engine's file: opening, locking and replacing it.
 
-The file is opened for each session under a lock of our own, because the engine lets a second
-process read in the middle of a write, and because its handles do not survive a fork.
+Each session takes a lock of our own, because the engine lets a second process read in the middle of a write.
 """
 
 import os
@@ -24,6 +23,7 @@ from graphfnd.store.base import SCHEMA_VERSION, Session, Store
 from graphfnd.store.embedded_session import EmbeddedSession
 from graphfnd.store.journal import Journal
 from graphfnd.store.memory import memory_limits
+from graphfnd.store.spare import Spare
 from graphfnd.store.turns import wait_for_turn
 
 _CAUSES = {
@@ -37,7 +37,7 @@ class EmbeddedStore(Store):
     def __init__(self, folder: Path, memory_gb: float | None = None) -> None:
         self._folder, self._memory_gb = folder, memory_gb
         self._file = folder / "graph.lbug"
-        self._journal = Journal(folder)
+        self._journal, self._spare = Journal(folder), Spare(self._file)
         self._present: set[str] = set()
 
     def exists(self) -> bool:
@@ -55,7 +55,8 @@ class EmbeddedStore(Store):
             with self._turn("read"):
                 needs_repair = not self._file.exists() or bool(recovery.leftovers(self._file))
                 if not needs_repair:
-                    with self._open(self._file, read_only=True, load=None if unbounded else 0) as session:
+                    load = None if unbounded else 0
+                    with self._open(self._file, read_only=True, load=load, is_shared=not unbounded) as session:
                         needs_repair = self._is_outdated(session)
                         if not (needs_repair or (may_catch_up and session.pending_verdicts() is not None)):
                             yield session
@@ -70,6 +71,9 @@ class EmbeddedStore(Store):
             # New verdicts move into the graph only if nobody else is in it; until then, reads add them.
             with suppress(BusyError), self._writing(wait=needs_repair):
                 pass
+
+    def reading_often(self) -> AbstractContextManager[None]:
+        return self._spare.wanted()
 
     @contextmanager
     def writing(self, size: int = 0) -> Iterator[Session]:
@@ -199,21 +203,30 @@ class EmbeddedStore(Store):
                 if not wait:
                     raise BusyError("The project is in use.") from None
                 wait_for_turn(acquire, is_writer=mode != "read")
+            if mode == "write":
+                self._spare.outdate()
             yield
 
     @contextmanager
-    def _open(self, path: Path | str, read_only: bool = False, load: int | None = 0) -> Iterator[EmbeddedSession]:
-        """`load` is about how many bytes will be added; None where the work may be of any size."""
+    def _open(
+        self, path: Path | str, read_only: bool = False, load: int | None = 0, is_shared: bool = False
+    ) -> Iterator[EmbeddedSession]:
+        """`load` is about how many bytes will be added; None where the work may be of any size. With
+        `is_shared`, the handle may come from the last read and go to the next."""
         stored = self._file.stat().st_size if self._file.exists() else 0
         limits = memory_limits(self._memory_gb, None if load is None else stored + load)
-        try:
-            database = ladybug.Database(path, read_only=read_only, **limits)
-        except RuntimeError as error:
-            raise StoreError(
-                f"Cannot open {self._file}: {first_line(error)} If it is damaged, move it away, then restore "
-                "a backup or ingest again; people's verdicts are kept in verdicts.jsonl."
-            ) from None
-        with database, ladybug.Connection(database) as connection:
+
+        def open_anew() -> ladybug.Database:
+            try:
+                return ladybug.Database(path, read_only=read_only, **limits)
+            except RuntimeError as error:
+                raise StoreError(
+                    f"Cannot open {self._file}: {first_line(error)} If it is damaged, move it away, then restore "
+                    "a backup or ingest again; people's verdicts are kept in verdicts.jsonl."
+                ) from None
+
+        opened = self._spare.lent(open_anew) if is_shared else open_anew()
+        with opened as database, ladybug.Connection(database) as connection:
             try:
                 yield EmbeddedSession(connection, self._journal, limits["buffer_pool_size"])
             except RuntimeError as error:

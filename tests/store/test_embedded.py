@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import threading
@@ -49,6 +50,25 @@ def test_a_verdict_does_not_wait_for_a_long_reader(project):
         assert project.story("1")["label"] == "fake"
         assert project.triage(status="fake")["total"] == 1
     assert stories(project)["1"]["label"] == "fake"
+
+
+def test_reads_in_a_row_open_the_file_once_and_see_every_write_from_elsewhere(project, monkeypatch):
+    load(project, [{"id": "0", "text": "Words"}])
+    store, file = workspace_of(project).store, project.folder / "graph.lbug"
+
+    def read():
+        with store.reading() as session:
+            return session._connection.database, session.read("read/stories").height
+
+    monkeypatch.setattr("graphfnd.store.spare._SHORT_SECONDS", 600)
+    with store.reading_often():
+        for number in (1, 2):
+            assert (first := read()) == read() and first[1] == number
+            before = file.stat()
+            load(Project(project.folder), [{"id": str(number), "text": "Words"}])
+            os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))  # As where a file's time is coarse.
+        database, count = read()
+    assert count == 3 and database.is_closed and read()[0].is_closed
 
 
 def test_a_reader_never_sees_half_a_write(project):
