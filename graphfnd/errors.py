@@ -28,6 +28,10 @@ class StoreError(GraphfndError):
     """The graph database cannot be reached, opened or written."""
 
 
+class GraphMemoryError(StoreError):
+    """The embedded engine needs more memory than it was given."""
+
+
 class BusyError(GraphfndError):
     """Another process holds what this one needs."""
 

@@ -14,7 +14,7 @@ import filelock
 import ladybug
 import polars as pl
 
-from graphfnd.errors import BusyError, StoreError, first_line
+from graphfnd.errors import BusyError, GraphMemoryError, StoreError, first_line
 from graphfnd.files import replacing
 from graphfnd.progress import track
 from graphfnd.scratch import pile, scratch_folder
@@ -27,8 +27,11 @@ from graphfnd.store.spare import Spare
 from graphfnd.store.turns import wait_for_turn
 
 _CAUSES = {
-    "No space": "The disk is full. Free some space and run it again.",
-    "buffer pool is full": "It needs more memory. Raise graph_memory_gb in graphfnd.toml, or use Neo4j.",
+    "No space": (StoreError, "The disk is full. Free some space and run it again."),
+    "buffer pool is full": (
+        GraphMemoryError,
+        "It needs more memory. Raise graph_memory_gb in graphfnd.toml, or use Neo4j.",
+    ),
 }
 _LARGE_LOAD = 16 << 20  # bytes
 
@@ -230,8 +233,9 @@ class EmbeddedStore(Store):
             try:
                 yield EmbeddedSession(connection, self._journal, limits["buffer_pool_size"])
             except RuntimeError as error:
-                cause = next((cause for sign, cause in _CAUSES.items() if sign in str(error)), first_line(error))
-                raise StoreError(f"The graph in {self._folder} failed. {cause}") from error
+                known = (found for sign, found in _CAUSES.items() if sign in str(error))
+                kind, cause = next(known, (StoreError, first_line(error)))
+                raise kind(f"The graph in {self._folder} failed. {cause}") from error
 
     def _clear_up(self) -> None:
         for abandoned in self._folder.glob(f".*-{self._file.name}*"):

@@ -17,8 +17,8 @@ from graphfnd.store.journal import Journal
 
 # What COPY takes of the buffer pool, with room to spare.
 _POOL_BYTES_PER_ROW, _POOL_BYTES_PER_BYTE = 250, 2
-# What an aggregate takes for each engagement, likewise.
-_POOL_BYTES_PER_COUNTED = 800
+# What an aggregate takes for each engagement, likewise: for its joins, and for its counts, which slices divide.
+_POOL_BYTES_PER_JOINED, _POOL_BYTES_PER_COUNTED = 130, 500
 
 
 class EmbeddedSession(Session):
@@ -93,7 +93,8 @@ class EmbeddedSession(Session):
 
     def _slices(self) -> int:
         engagements = int(self.read("read/coverage")["engagements"].sum())
-        return 1 + engagements * _POOL_BYTES_PER_COUNTED // self._pool_bytes
+        room = max(self._pool_bytes - engagements * _POOL_BYTES_PER_JOINED, self._pool_bytes // 4)
+        return 1 + engagements * _POOL_BYTES_PER_COUNTED // room
 
     def _rows(self, text: str, parameters: Mapping[str, Any]) -> pl.DataFrame:
         # Not `query_as_arrow`: it is faster, but turns nulls into other values.

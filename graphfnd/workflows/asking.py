@@ -1,13 +1,14 @@
 """Questions about the whole project: its totals, its history, and Cypher."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from graphfnd.analysis import named
-from graphfnd.errors import InputError
+from graphfnd.errors import GraphMemoryError, InputError
 from graphfnd.records import FAKE, REAL
 from graphfnd.results import Stats
 from graphfnd.settings import REJECTED
@@ -68,7 +69,10 @@ def query(
         raise InputError("Give a query's name or --cypher, not both.")
     if not name and cypher is None:
         return named.catalogue()
-    with space.store.reading(unbounded=not name) as session:
+    if name:  # What it needs depends on the data, so if the usual amount of memory is too little it gets more.
+        with suppress(GraphMemoryError), space.store.reading() as session:
+            return named.run(session, name, params or {}, namespace)
+    with space.store.reading(unbounded=True) as session:
         if name:
             return named.run(session, name, params or {}, namespace)
         return session.fetch_untrusted(cypher or "", params or {}, timeout)

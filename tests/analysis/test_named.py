@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from pandas.testing import assert_frame_equal
 
+from graphfnd.errors import GraphMemoryError
 from graphfnd.project import workspace_of
 from graphfnd.store import queries
 from tests.analysis import answers
@@ -58,6 +59,15 @@ def test_answers_are_the_same_when_the_accounts_are_counted_in_slices(project, m
     for name, rows in whole.items():
         assert len(rows) > 2
         assert_frame_equal(project.query(name, given.get(name)), rows)
+
+
+def test_a_query_that_outgrows_the_usual_memory_is_still_answered(project, monkeypatch):
+    load_sample(project)
+    expected = project.query("fake-share-transfer")
+    monkeypatch.setattr("graphfnd.store.memory._LEAST_POOL", 14 << 20)
+    with pytest.raises(GraphMemoryError), workspace_of(project).store.reading() as session:
+        session.read("analysis/fake-share-transfer", stories=1)
+    assert_frame_equal(project.query("fake-share-transfer"), expected)
 
 
 def test_one_of_one_does_not_beat_ninety_of_a_hundred(project):
