@@ -11,7 +11,7 @@ from graphfnd import sample as made_up
 from graphfnd.errors import StoreError
 from graphfnd.project import workspace_of
 from tests import crashes
-from tests.helpers import as_if_large, contents, load, load_sample, sample, stories
+from tests.helpers import as_if_large, contents, load, load_sample, sample, stories, write
 
 
 def test_reading_creates_nothing(tmp_path):
@@ -52,9 +52,10 @@ def test_a_verdict_does_not_wait_for_a_long_reader(project):
     assert stories(project)["1"]["label"] == "fake"
 
 
-def test_reads_in_a_row_open_the_file_once_and_see_every_write_from_elsewhere(project, monkeypatch):
+def test_reads_in_a_row_open_the_file_once_and_see_every_write_from_elsewhere(project, monkeypatch, tmp_path):
     load(project, [{"id": "0", "text": "Words"}])
     store, file = workspace_of(project).store, project.folder / "graph.lbug"
+    command = [sys.executable, "-m", "graphfnd", "--project", project.folder]
 
     def read():
         with store.reading() as session:
@@ -65,7 +66,8 @@ def test_reads_in_a_row_open_the_file_once_and_see_every_write_from_elsewhere(pr
         for number in (1, 2):
             assert (first := read()) == read() and first[1] == number
             before = file.stat()
-            load(Project(project.folder), [{"id": str(number), "text": "Words"}])
+            table = write(tmp_path / "a.csv", f"id,text\n{number},Words\n")
+            subprocess.run([*command, "ingest", "table", table], check=True)
             os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))  # As where a file's time is coarse.
         database, count = read()
     assert count == 3 and database.is_closed and read()[0].is_closed
