@@ -59,7 +59,7 @@ class EmbeddedStore(Store):
                 needs_repair = not self._file.exists() or bool(recovery.leftovers(self._file))
                 if not needs_repair:
                     load = None if unbounded else 0
-                    with self._open(self._file, read_only=True, load=load, is_shared=not unbounded) as session:
+                    with self._open(self._file, read_only=True, load=load, may_reuse=not unbounded) as session:
                         needs_repair = self._is_outdated(session)
                         if not (needs_repair or (may_catch_up and session.pending_verdicts() is not None)):
                             yield session
@@ -212,10 +212,10 @@ class EmbeddedStore(Store):
 
     @contextmanager
     def _open(
-        self, path: Path | str, read_only: bool = False, load: int | None = 0, is_shared: bool = False
+        self, path: Path | str, read_only: bool = False, load: int | None = 0, may_reuse: bool = False
     ) -> Iterator[EmbeddedSession]:
         """`load` is about how many bytes will be added; None where the work may be of any size. With
-        `is_shared`, the handle may come from the last read and go to the next."""
+        `may_reuse`, the handle may come from the last read and go to the next."""
         stored = self._file.stat().st_size if self._file.exists() else 0
         limits = memory_limits(self._memory_gb, None if load is None else stored + load)
 
@@ -228,7 +228,7 @@ class EmbeddedStore(Store):
                     "a backup or ingest again; people's verdicts are kept in verdicts.jsonl."
                 ) from None
 
-        opened = self._spare.lent(open_anew) if is_shared else open_anew()
+        opened = self._spare.lent(open_anew) if may_reuse else open_anew()
         with opened as database, ladybug.Connection(database) as connection:
             try:
                 yield EmbeddedSession(connection, self._journal, limits["buffer_pool_size"])

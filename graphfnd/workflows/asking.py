@@ -69,10 +69,14 @@ def query(
         raise InputError("Give a query's name or --cypher, not both.")
     if not name and cypher is None:
         return named.catalogue()
+
+    def answer(unbounded: bool) -> pl.DataFrame:
+        with space.store.reading(unbounded) as session:
+            if name:
+                return named.run(session, name, params or {}, namespace)
+            return session.fetch_untrusted(cypher or "", params or {}, timeout)
+
     if name:  # What it needs depends on the data, so if the usual amount of memory is too little it gets more.
-        with suppress(GraphMemoryError), space.store.reading() as session:
-            return named.run(session, name, params or {}, namespace)
-    with space.store.reading(unbounded=True) as session:
-        if name:
-            return named.run(session, name, params or {}, namespace)
-        return session.fetch_untrusted(cypher or "", params or {}, timeout)
+        with suppress(GraphMemoryError):
+            return answer(unbounded=False)
+    return answer(unbounded=True)
