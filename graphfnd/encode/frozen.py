@@ -58,12 +58,20 @@ class _IntegerLinear(nn.Module):
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
 
     def forward(self, x: Tensor) -> Tensor:
-        steps = _steps(x, 127)
-        whole = (x * steps.reciprocal()).add_(128.5).to(torch.int16).to(torch.uint8)
+        whole, steps = _quantised(x)
         product = torch.ops.onednn.qlinear_pointwise(
             whole, 1.0, 128, self._weight, self._steps, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
         )
         return torch.addcmul(self._bias, product, steps, out=product)
+
+
+def _quantised(x: Tensor) -> tuple[Tensor, Tensor]:
+    """As bytes around 128, with each token's step. They are kept on `x`, which attention reads three times."""
+    if not hasattr(x, "quantised"):
+        steps = _steps(x, 127)
+        whole = (x * steps.reciprocal()).add_(128.5).to(torch.int16).to(torch.uint8)
+        vars(x)["quantised"] = whole, steps
+    return vars(x)["quantised"]
 
 
 def _steps(rows: Tensor, largest: int) -> Tensor:
