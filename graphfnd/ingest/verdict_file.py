@@ -14,7 +14,7 @@ from graphfnd.progress import log
 from graphfnd.records import FAKE, REAL, UNSURE, WITHDRAWN, bare_id
 from graphfnd.settings import FILE_NAME
 from graphfnd.store.base import Session
-from graphfnd.store.questions import candidates, stories
+from graphfnd.store.questions import candidates, stories, stories_holding
 
 _WORDS = {FAKE: FAKE, REAL: REAL} | dict.fromkeys([UNSURE, "cannottell", "canttell", "?"], UNSURE) | {"undo": WITHDRAWN}
 
@@ -92,6 +92,9 @@ def read_verdicts(
             own_namespace, _, id = own_key.partition(":")
         wanted = own_namespace or namespace
         keys = [key for key in keys_by_id[id] if not wanted or key == f"{wanted}:{id}"]
+        # A post that was a story when the file was written may since have joined another.
+        if not keys and id and (keys := stories_holding(session, id, wanted)):
+            own_urls.update(stories(session, keys).select("key", "url").rows())
         if not keys:
             rounded = re.search(ROUNDED, id or "")
             refuse(

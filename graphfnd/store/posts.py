@@ -64,6 +64,12 @@ def drop_those_of(session: Session, users: Collection[str]) -> None:
     session.write_each("write/drop-posts", gone["key"])
 
 
+def worded_by(session: Session, user: str) -> set[str]:
+    """The keys of all stories whose headline may be, or once have been, this account's words."""
+    own = session.read_each("read/posts-by", [user])
+    return {*own["key"], *own.filter(pl.col("answers").is_null())["story"]}
+
+
 def _by_story(session: Session, posts: Sequence[Part], disk: Pile, is_first: bool) -> Iterator[pl.DataFrame]:
     """In parts of bounded size, no two of which touch the same story."""
     if sum(part.size for part in posts) <= (size := spool.PART_BYTES // _COPIES):

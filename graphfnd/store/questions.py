@@ -149,15 +149,20 @@ def resolve(session: Session, what: str, id: str, namespace: str | None = None) 
     the id of any of its posts."""
     found = candidates(session, what, [id], namespace)["key"].sort().to_list()
     if not found and what == "story":
-        spaces = [namespace] if namespace else {*namespaces(session, "user"), *namespaces(session, "story")}
-        homes = session.read_each("read/homes", [f"{space}:{id}" for space in spaces])["story"].unique().to_list()
-        linked = [links.story_key(link)] if (link := links.canonical(id)) else []
-        found = session.read_each("read/story-keys", homes or linked)["key"].sort().to_list()
+        found = stories_holding(session, id, namespace)
     if not found:
         raise NotFoundError(f"There is no {what} with the id {id!r}. Check its spelling, or ingest it first.")
     if len(found) > 1:
         raise _ambiguous(what, found, "--namespace")
     return found[0]
+
+
+def stories_holding(session: Session, id: str, namespace: str | None) -> list[str]:
+    """The keys of the stories with this post, or else this link."""
+    spaces = [namespace] if namespace else {*namespaces(session, "user"), *namespaces(session, "story")}
+    homes = session.read_each("read/homes", [f"{space}:{id}" for space in spaces])["story"].unique().to_list()
+    linked = [links.story_key(link)] if (link := links.canonical(id)) else []
+    return session.read_each("read/story-keys", homes or linked)["key"].sort().to_list()
 
 
 def resolve_users(session: Session, ids: Sequence[str], namespace: str | None) -> dict[str, str]:

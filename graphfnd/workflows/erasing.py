@@ -14,7 +14,7 @@ from graphfnd.ingest.posts.registry import PLATFORMS
 from graphfnd.place import IMAGES, MODELS
 from graphfnd.records import OWN_NAMESPACE
 from graphfnd.settings import INDEXES
-from graphfnd.store import erasing, questions, runs
+from graphfnd.store import erasing, posts, questions, runs
 from graphfnd.store.base import Session
 from graphfnd.store.tombstones import barred, tombstone
 from graphfnd.workflows import leftovers
@@ -36,9 +36,9 @@ def forget(space: Workspace, user: str | None, story: str | None, namespace: str
             # These need what the graph still knows.
             if what == "user":
                 names = questions.account(session, key, "")[0]["name"].drop_nulls().to_list()
-                leftovers.scrub_outputs(space, what, key, [id, *names])
+                leftovers.scrub_outputs(space, id, posts.worded_by(session, key), [id, *names])
             else:
-                leftovers.scrub_outputs(space, what, key, [id])
+                leftovers.scrub_outputs(space, id, {key})
                 own = questions.pictures(session).filter((pl.col("story") == key).all().over("image"))
                 place.remove(*(f"{IMAGES}/{name}" for name in own["image"]))
                 space.store.rewrite_journal(lambda verdicts: verdicts.filter(pl.col("story") != key))

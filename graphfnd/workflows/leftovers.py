@@ -1,9 +1,10 @@
 """The files that jobs and ingests leave in a project's folder: erasing from them, and pruning them."""
 
 import hashlib
+import html
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from graphfnd.errors import InputError
 from graphfnd.files import write_text
 from graphfnd.ingest import scrubbing
 from graphfnd.ingest.request import Options
+from graphfnd.records import bare_id
 from graphfnd.settings import DONE, FAILED, REJECTED, Job, Keep
 from graphfnd.store import runs
 from graphfnd.store.tombstones import tombstone
@@ -21,6 +23,10 @@ from graphfnd.workspace import Workspace
 
 _RUN = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")  # Files without a run's name are the user's own.
 _SCRUBBED = ".scrubbed"
+_STORY_MENTIONS = (
+    re.compile(r'<li>(?:(?!</li>).)*?<p class="meta">([^<]*?) · .*?</li>', re.DOTALL),
+    re.compile(r" It resembles ([^<]*?), checked as \w+\."),
+)
 
 
 def scrub_inbox(space: Workspace, job: Job) -> None:
@@ -41,25 +47,23 @@ def scrub_inbox(space: Workspace, job: Job) -> None:
     write_text(mark, f"{digest} {began}")
 
 
-def scrub_outputs(space: Workspace, what: str, key: str, names: list[str]) -> None:
-    """`names` are those by which reports call the account or story."""
-    called = "|".join(re.escape(escape(name)) for name in names)
-    mentions = (
-        rf" (?:{called}) has shared \d+ fake and \d+ real stories\."
-        if what == "user"
-        else rf'<li>(?:(?!</li>).)*?<p class="meta">(?:{called}) · .*?</li>'
-        rf"| It resembles (?:{called}), checked as \w+\."
-    )
-    as_table = Options(key.partition(":")[0])
+def scrub_outputs(space: Workspace, id: str, stories: Collection[str], sharers: Collection[str] = ()) -> None:
+    """Lists of rejected rows lose those with `id`. Reports lose the stories with these keys, and what they say of the
+    sharers by these names."""
+    ids = {bare_id(key) for key in stories}
+    shared = [rf" {re.escape(escape(name))} has shared \d+ fake and \d+ real stories\." for name in sharers]
     for path in _reports(space):
         if path.suffix == ".html":
-            page, count = re.subn(mentions, "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
-            if count:
+            given = path.read_text(encoding="utf-8")
+            page = re.sub("|".join(shared), "", given)
+            for mention in _STORY_MENTIONS:
+                page = mention.sub(lambda found: "" if html.unescape(found[1]) in ids else found[0], page)
+            if page != given:
                 scrubbing.replace_content(path, page.encode())
-        elif what == "story":
-            scrubbing.scrub(path, as_table, lambda _, found: found == key, "table")
+        elif ids:
+            scrubbing.scrub(path, Options(), lambda what, key: what == "story" and bare_id(key) in ids, "table")
     for path in _files(space, REJECTED):
-        scrubbing.drop_mentions(path, lambda word: word == names[0])
+        scrubbing.drop_mentions(path, lambda word: word == id)
 
 
 def prune(space: Workspace, days: Mapping[str, float | None], dry_run: bool = False) -> dict[str, int]:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from graphfnd.project import workspace_of
 from graphfnd.records import POSTS, TEXT, frame
 from graphfnd.store import threads
-from tests.helpers import as_if_large, contents, emptied, engagements, load, stories, traces, write
+from tests.helpers import as_if_large, configure, contents, emptied, engagements, load, stories, traces, write
 from tests.posts import exports
 from tests.posts.exports import LINK, at_uri, jetstream, lines, tweet
 
@@ -185,6 +185,26 @@ def test_a_forgotten_account_takes_its_words_along_also_from_a_backup(either, ad
         assert [row["text"] for row in stories(either).values()] == ["Open words"]
         assert [row["post"] for row in contents(either, "posts")["posts"]] == ["2"]
         assert not traces(either, b"Secret", b"name771")
+
+
+def test_a_forgotten_accounts_words_leave_the_reports(project, add):
+    project = configure(project, "[jobs.daily]\n")
+    add(project, tweet(1, 771, text="Secret words", link=LINK), tweet(3, 771, text="Secret too"))
+    add(project, tweet(4, 2, text="Open words"), tweet(5, 771, "reply", 4))
+    report = project.run_job("daily").report
+    reports = [report, report.with_suffix(".csv")]
+    assert all(words in file.read_text() for file in reports for words in ("Secret words", "Secret too"))
+    project.forget("771")
+    assert not traces(project, b"Secret") and all("Open words" in file.read_text() for file in reports)
+
+
+def test_a_file_of_verdicts_follows_a_post_into_the_story_that_it_has_joined(project, add, tmp_path):
+    add(project, tweet(2, 2, "reply", 1))
+    assert list(stories(project)) == ["1"]
+    batch = write(tmp_path / "batch.csv", "id,key,label\n1,twitter:1,fake\n")
+    add(project, tweet(1, 1, link=LINK))
+    assert project.label(batch)["recorded"] == 1
+    assert [(row["url"], row["label"]) for row in stories(project).values()] == [(LINK, "fake")]
 
 
 def test_a_forgotten_story_stays_away_with_its_late_replies(either, add):
