@@ -118,7 +118,7 @@ def _parse(folder):
 
 
 def finished_tables(project):
-    with workspace_of(project).store.reading() as session:
+    with workspace_of(project).store.reading(unbounded=True) as session:
         nodes = {
             name: session.fetch_untrusted(f"MATCH (n:{name}) RETURN n.*", {}, 600) for name in ("News", "User", "Post")
         }

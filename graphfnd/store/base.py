@@ -86,6 +86,9 @@ class Session(ABC):
         """When the last finished change to stories, users or engagements began. It only ever grows."""
         return float(next(iter(self.read("read/marker")["revision"]), None) or 0)
 
+    def engagement_count(self) -> int:
+        return int(self.read("read/coverage")["engagements"].sum())
+
     def pending_verdicts(self) -> pl.DataFrame | None:
         """People's verdicts that are safely kept but not yet in the graph."""
         return None
@@ -100,7 +103,8 @@ class Store(ABC):
 
     @abstractmethod
     def reading(self, unbounded: bool = False) -> AbstractContextManager[Session]:
-        """A session that only reads. It creates nothing. `unbounded` is for work whose memory cannot be foreseen."""
+        """A session that only reads. It creates nothing. `unbounded` is for work that cannot be foreseen, such as a
+        user's own Cypher."""
 
     def reading_often(self) -> AbstractContextManager[None]:
         """Many short reads follow, which an engine may serve the faster for knowing it."""

@@ -18,7 +18,7 @@ from graphfnd.errors import BusyError, GraphMemoryError, StoreError, first_line
 from graphfnd.files import replacing
 from graphfnd.progress import track
 from graphfnd.scratch import pile, scratch_folder
-from graphfnd.store import migration, recovery, tables, verdicts
+from graphfnd.store import migration, recent, recovery, tables, verdicts
 from graphfnd.store.base import SCHEMA_VERSION, Session, Store
 from graphfnd.store.embedded_session import EmbeddedSession
 from graphfnd.store.journal import Journal
@@ -60,7 +60,7 @@ class EmbeddedStore(Store):
                 if not needs_repair:
                     load = None if unbounded else 0
                     with self._open(self._file, read_only=True, load=load, may_reuse=not unbounded) as session:
-                        needs_repair = self._is_outdated(session)
+                        needs_repair = self._is_outdated(session) or (unbounded and recent.exists(session))
                         if not (needs_repair or (may_catch_up and session.pending_verdicts() is not None)):
                             yield session
                             return
@@ -72,8 +72,10 @@ class EmbeddedStore(Store):
                     return
                 continue
             # New verdicts move into the graph only if nobody else is in it; until then, reads add them.
-            with suppress(BusyError), self._writing(wait=needs_repair):
-                pass
+            with suppress(BusyError), self._writing(wait=needs_repair) as session:
+                if unbounded and recent.exists(session):
+                    with _transaction(session):
+                        recent.settle(session)
 
     def reading_often(self) -> AbstractContextManager[None]:
         return self._spare.wanted()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import ladybug
@@ -11,7 +12,7 @@ from graphfnd.errors import InputError, first_line
 from graphfnd.progress import track
 from graphfnd.records import frame
 from graphfnd.scratch import Part
-from graphfnd.store import guard, queries
+from graphfnd.store import guard, queries, recent
 from graphfnd.store.base import Session, named_in
 from graphfnd.store.journal import Journal
 
@@ -19,6 +20,7 @@ from graphfnd.store.journal import Journal
 _POOL_BYTES_PER_ROW, _POOL_BYTES_PER_BYTE = 250, 2
 # What an aggregate takes for each engagement, likewise: for its joins, and for its counts, which slices divide.
 _POOL_BYTES_PER_JOINED, _POOL_BYTES_PER_COUNTED = 130, 500
+_SCHEMA_CHANGE = re.compile(r"(CREATE \w+|ALTER|DROP) TABLE")
 
 
 class EmbeddedSession(Session):
@@ -26,8 +28,10 @@ class EmbeddedSession(Session):
         self._connection = connection
         self._journal = journal
         self._pool_bytes = pool_bytes
+        self._schema_changes = 0
 
     def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        query = replace(query, text=recent.included(self, query.text))
         if (split := query.split_by_account()) and (slices := self._slices()) > 1:
             own = split[0].replace("(u:User)", "(u:User) WHERE offset(id(u)) % $slices = $slice WITH u MATCH (u)", 1)
             given = [named_in(own, {**parameters, "slices": slices, "slice": number}) for number in range(slices)]
@@ -44,6 +48,7 @@ class EmbeddedSession(Session):
 
     def fetch_untrusted(self, text: str, parameters: Mapping[str, Any], seconds: float) -> pl.DataFrame:
         guard.check(text, parameters)
+        assert not recent.exists(self), "A user's query needs an unbounded session."
         if guard.sorts_midway(text):
             # The optimiser drops a sort that an aggregate follows, and LIMIT then keeps the wrong rows.
             self.execute("CALL enable_plan_optimizer=false", {})
@@ -56,7 +61,8 @@ class EmbeddedSession(Session):
             raise InputError(f"The query failed: {first_line(error)}") from None
 
     def execute(self, text: str, parameters: Mapping[str, Any]) -> None:
-        self._connection.execute(text, dict(parameters))
+        self._run(recent.included(self, text), parameters)
+        self._schema_changes += bool(_SCHEMA_CHANGE.match(text))
 
     def load(self, name: str, rows: pl.DataFrame) -> None:
         if rows.height:
@@ -64,6 +70,9 @@ class EmbeddedSession(Session):
 
     def load_parts(self, name: str, parts: Sequence[Part]) -> None:
         """A COPY rewrites most of what an edge table already holds, so each takes as much as fits in memory."""
+        if name == "add-engagements":
+            recent.add(self, parts)
+            return
         room, groups = 0, list[list[str]]()
         for part in parts:
             cost = _POOL_BYTES_PER_ROW * part.rows + _POOL_BYTES_PER_BYTE * part.size
@@ -92,13 +101,17 @@ class EmbeddedSession(Session):
         super().bar(tombstones)
 
     def _slices(self) -> int:
-        engagements = int(self.read("read/coverage")["engagements"].sum())
+        engagements = self.engagement_count()
         room = max(self._pool_bytes - engagements * _POOL_BYTES_PER_JOINED, self._pool_bytes // 4)
         return 1 + engagements * _POOL_BYTES_PER_COUNTED // room
 
     def _rows(self, text: str, parameters: Mapping[str, Any]) -> pl.DataFrame:
         # Not `query_as_arrow`: it is faster, but turns nulls into other values.
-        result = self._connection.execute(text, dict(parameters))
-        assert isinstance(result, ladybug.QueryResult)
-        with result:
+        with self._run(text, parameters) as result:
             return pl.DataFrame(result.get_as_arrow(200_000))
+
+    def _run(self, text: str, parameters: Mapping[str, Any]) -> ladybug.QueryResult:
+        # The engine keeps a plan for each text, and would go on reading a table that has been dropped.
+        result = self._connection.execute(text + " " * self._schema_changes, dict(parameters))
+        assert isinstance(result, ladybug.QueryResult)
+        return result

@@ -74,7 +74,7 @@ def test_pools_agree_with_pandas(either):
         ("MATCH (n:News) WHERE n.id = $id RETURN n.key AS key", {"id": "sample-7"}, ["sample-7"]),
     ]
     graph = workspace_of(either).graph()
-    with workspace_of(either).store.reading() as session:
+    with workspace_of(either).store.reading(unbounded=True) as session:
         for pool, params, ids in expected:
             [rows] = pool_rows(session, graph, [pool], None, params)
             assert set(graph.stories["id"][rows]) == set(ids), pool

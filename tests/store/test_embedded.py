@@ -91,8 +91,9 @@ def test_a_failed_bulk_load_leaves_the_graph_as_it_was(project, size):
     before = contents(project)
     with pytest.raises(StoreError), workspace_of(project).store.writing(size) as session:
         edges = session.read_each("read/engagements", ["own:sample-1"])
-        session.load("add-engagements", edges)
-        session.load("add-engagements", edges.with_columns(user="post"))
+        for rows in (edges, edges.with_columns(user="post")):
+            with session.gathering("add-engagements") as waiting:
+                waiting.add(rows)
     assert contents(project) == before and not list(project.folder.glob(".*"))
 
 

@@ -1,2 +1,2 @@
-// Add new engagements.
+// Add engagements to the main table.
 COPY ENGAGED FROM $rows

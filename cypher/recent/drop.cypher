@@ -1,0 +1,2 @@
+// Remove the table, once its rows have been read.
+DROP TABLE RECENT

@@ -1,0 +1,2 @@
+// Add new engagements to the table of recent ones.
+COPY RECENT FROM $rows
