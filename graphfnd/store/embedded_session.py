@@ -20,6 +20,7 @@ from graphfnd.store.journal import Journal
 _POOL_BYTES_PER_ROW, _POOL_BYTES_PER_BYTE = 250, 2
 # What an aggregate takes for each engagement, likewise: for its joins, and for its counts, which slices divide.
 _POOL_BYTES_PER_JOINED, _POOL_BYTES_PER_COUNTED = 130, 500
+_ONLY_SORTS = re.compile(r"WITH [\w, ]+\nRETURN ([\w, ]+)\nORDER BY ([\w, <]+)")
 _SCHEMA_CHANGE = re.compile(r"(CREATE \w+|ALTER|DROP) TABLE")
 
 
@@ -36,10 +37,7 @@ class EmbeddedSession(Session):
             own = split[0].replace("(u:User)", "(u:User) WHERE offset(id(u)) % $slices = $slice WITH u MATCH (u)", 1)
             given = [named_in(own, {**parameters, "slices": slices, "slice": number}) for number in range(slices)]
             parts = [rows for one in track(given, "Counting", "slices") if (rows := self._rows(own, one)).height]
-            if not parts:
-                return frame(query.columns)
-            rest = f"LOAD FROM $rows {split[1]}"
-            return self._rows(rest, named_in(rest, {**parameters, "rows": pl.concat(parts).to_arrow()}))
+            return self._finished(split[1], pl.concat(parts), parameters) if parts else frame(query.columns)
         # A node's id is a number in Neo4j, and here a table and an offset.
         return self._rows(re.sub(r"\bid\(\w+\)", r"offset(\g<0>)", query.text), parameters)
 
@@ -104,6 +102,14 @@ class EmbeddedSession(Session):
         engagements = self.engagement_count()
         room = max(self._pool_bytes - engagements * _POOL_BYTES_PER_JOINED, self._pool_bytes // 4)
         return 1 + engagements * _POOL_BYTES_PER_COUNTED // room
+
+    def _finished(self, rest: str, rows: pl.DataFrame, parameters: Mapping[str, Any]) -> pl.DataFrame:
+        """The `rest` of a query, on the rows of its slices."""
+        if found := _ONLY_SORTS.fullmatch(rest):  # It reads the same as SQL, and the engine would take gigabytes.
+            columns, order = (re.sub(r"[a-z_]+", r'"\g<0>"', part) for part in found.groups())
+            return rows.sql(f"SELECT {columns} FROM self ORDER BY {order}")
+        rest = f"LOAD FROM $rows {rest}"
+        return self._rows(rest, named_in(rest, {**parameters, "rows": rows.to_arrow()}))
 
     def _rows(self, text: str, parameters: Mapping[str, Any]) -> pl.DataFrame:
         # Not `query_as_arrow`: it is faster, but turns nulls into other values.
