@@ -18,6 +18,8 @@ SCHEMA_VERSION = 3
 class Session(ABC):
     """One turn at the database. Outside this package it is only passed to the functions here."""
 
+    is_atomic = False  # whether all that it writes takes effect together
+
     @abstractmethod
     def fetch(self, query: queries.Query, parameters: Mapping[str, Any]) -> pl.DataFrame:
         """The rows of one of our own queries."""
@@ -87,7 +89,7 @@ class Session(ABC):
         return float(next(iter(self.read("read/marker")["revision"]), None) or 0)
 
     def engagement_count(self) -> int:
-        return int(self.read("read/coverage")["engagements"].sum())
+        return self.read("read/engagement-count").item() or 0
 
     def pending_verdicts(self) -> pl.DataFrame | None:
         """People's verdicts that are safely kept but not yet in the graph."""

@@ -25,6 +25,8 @@ _SCHEMA_CHANGE = re.compile(r"(CREATE \w+|ALTER|DROP) TABLE")
 
 
 class EmbeddedSession(Session):
+    is_atomic = True
+
     def __init__(self, connection: ladybug.Connection, journal: Journal, pool_bytes: int) -> None:
         self._connection = connection
         self._journal = journal

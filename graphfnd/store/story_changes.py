@@ -17,13 +17,16 @@ class Changes:
     labels: pl.DataFrame
     dropped_labels: list[str]
     corrections: list[Correction]
+    tallies_new: bool  # New stories get their tallies at once, where nobody can see those before the engagements.
 
     @property
     def tallies(self) -> pl.DataFrame:
-        return self.stories.filter(pl.col("recent").is_not_null()).select("key", *nodes.TALLIES, *nodes.PACE)
+        """Those that `write` leaves for later."""
+        due = self.stories.filter(pl.col("recent").is_not_null(), pl.col("is_stored") | (not self.tallies_new))
+        return due.select("key", *nodes.TALLIES, *nodes.PACE)
 
     def write(self, session: Session, revision: float, also_changed: pl.Series) -> None:
-        """All but the tallies. Old values and stamps go first, so that a crash loses neither."""
+        """Old values and stamps go first, so that a crash loses neither."""
         stories = self.stories.with_columns(changed_at=revision)
         corrections = frame(CORRECTIONS, (given._asdict() | {"key": uuid.uuid4().hex} for given in self.corrections))
         # A story's latest correction can come again only because a crash kept it from taking effect.
@@ -37,7 +40,8 @@ class Changes:
             pl.concat([also_changed, corrections["story"]]).implode()
         )
         session.load("set-arrivals", stories.filter("is_stored", has_news).select("key", "changed_at"))
-        nodes.add_stories(session, stories.filter(~pl.col("is_stored")).drop(*nodes.TALLIES, *nodes.PACE))
+        new = stories.filter(~pl.col("is_stored"))
+        nodes.add_stories(session, new if self.tallies_new else new.drop(*nodes.TALLIES, *nodes.PACE))
         nodes.set_stories(session, stories.filter("is_stored", _differs(*CONTENT)))
         sources.link(session, stories.select("key", "url", source="source_stored"))
         placed = stories.filter(_differs("domain"))
@@ -68,7 +72,7 @@ def plan(
     ]
     dropped, relabelled = _labels(session, batch.verdicts, corrects, outcome)
     outcome.corrections += corrections + relabelled
-    return Changes(stories, batch.verdicts, dropped, corrections + relabelled)
+    return Changes(stories, batch.verdicts, dropped, corrections + relabelled, session.is_atomic)
 
 
 def _stories(given: pl.DataFrame, stored: pl.DataFrame, corrects: bool, outcome: Outcome) -> pl.DataFrame:

@@ -34,11 +34,12 @@ def in_two(project):
 @settings(max_examples=3)
 @given(small_graphs())
 def test_named_queries_see_them(project, monkeypatch, graph):
-    monkeypatch.setattr(recent, "_LARGEST_SHARE", 2)
     news, shares = graph
     news = [*news, {"id": "x", "text": "X", "domain": "a"}, {"id": "y", "text": "Y", "domain": "b"}]
     load(emptied(project), news, shares[1::2])
-    load(project, None, shares[::2])
+    with monkeypatch.context() as patch:
+        patch.setattr(recent, "_LARGEST_SHARE", 2)
+        load(project, None, shares[::2])
     answers.compare(project, answers.joined(news, shares), story="s0", user="u0", domain="a", other="b")
     assert waiting(project) == len(shares[::2])
 
