@@ -12,6 +12,7 @@ from graphfnd.records import CONTEXT, by_claim, sorted_by
 from graphfnd.settings import Job
 from graphfnd.spreadsheet import as_csv
 from graphfnd.store import questions, runs
+from graphfnd.workflows.explaining import relabel
 from graphfnd.workflows.scoring import viewpoint_of
 from graphfnd.workspace import Workspace
 
@@ -40,6 +41,7 @@ def write(space: Workspace, job: Job, run: runs.Run, scored: pl.DataFrame, model
     if model and stories:
         graph = space.graph_around(keys := [story["key"] for story in stories])
         reasons = model.detector.evidence(graph, graph.rows_of(keys), space.encoders, ("sharers", "nearest"))
+        relabel(space, [why["nearest"] for why in reasons if why["nearest"]])
         stories = [story | {"why": why} for story, why in zip(stories, reasons, strict=True)]
     html = pages.render(
         "ranking.html",

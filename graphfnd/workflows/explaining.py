@@ -49,9 +49,13 @@ def reason(experts: Sequence[Share]) -> str:
 
 
 def with_todays_labels(space: Workspace, explained: Explanation) -> Explanation:
-    """A model knows the labels that it learned. Where one has changed since, `learned` keeps the old one."""
     cited: list[CheckedStory] = [story for sharer in explained["sharers"] for story in sharer["stories"]]
-    cited += [explained["nearest"]] if explained["nearest"] else []
+    relabel(space, [*cited, explained["nearest"]] if explained["nearest"] else cited)
+    return explained
+
+
+def relabel(space: Workspace, cited: Sequence[CheckedStory]) -> None:
+    """A model knows the labels that it learned. Where one has changed since, `learned` keeps the old one."""
     keys = [f"{story['namespace']}:{story['id']}" for story in cited]
     if keys:
         with space.viewing() as (session, viewpoint):
@@ -59,7 +63,6 @@ def with_todays_labels(space: Workspace, explained: Explanation) -> Explanation:
         for key, story in zip(keys, cited, strict=True):
             if today.get(key) != story["label"]:
                 story["learned"], story["label"] = story["label"], today.get(key)
-    return explained
 
 
 def add_reasons(space: Workspace, stories: Sequence[ListedStory]) -> None:

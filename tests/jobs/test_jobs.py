@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -147,3 +148,14 @@ def test_the_scheduler_catches_up_once_and_stops_on_sigterm(project):
             scheduler.send_signal(signal.SIGTERM)
             assert scheduler.wait(120) == 0
         assert project.job_history().status.tolist() == ["ok", "ok"]
+
+
+def test_a_report_cites_a_story_as_the_team_has_corrected_it(project):
+    project, _ = trained(project)
+
+    def cited():
+        return dict(re.findall(r"It resembles (\S+), checked as (\w+)", project.run_job("daily").report.read_text()))
+
+    id, label = cited().popitem()
+    project.label(id, corrected := {"fake": "real", "real": "fake"}[label])
+    assert cited()[id] == corrected
