@@ -5,6 +5,8 @@ import json
 import os
 import subprocess
 import sys
+from itertools import product
+from unittest import mock
 
 import numpy as np
 import torch
@@ -43,6 +45,21 @@ def _compare_texts(sentences):
         lambda: peer.encode(sentences),
         repeats=2,
     )
+
+
+def integers(data, scratch):
+    """The default detector on the same folds, with the text encoder in 8-bit integers and without."""
+    for name, is_on in product(("fakenewsnet-2017", "weibo-ced"), (True, False)):
+        transformer.unload()
+        with (
+            mock.patch.object(transformer, "integers_are_faster", return_value=is_on),
+            mock.patch.object(transformer, "fastest_format", return_value=torch.float32),
+            mock.patch.dict(os.environ, GRAPHFND_CACHE=str(scratch / f"integers-{is_on}")),
+        ):
+            for experts in ({}, {"experts": "meaning+nearest"}):
+                found = loaded(data, scratch, name).evaluate(protocol="random", having=["text"], settings=experts)
+                own = found.figures.query("model == 'fusion'").set_index("domain").macro_f1.round(3).to_dict()
+                print(f"{name}, {'int8' if is_on else 'float32'}, {experts or 'all experts'}: {own}", flush=True)
 
 
 def images(data, scratch):

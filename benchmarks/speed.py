@@ -19,6 +19,7 @@ COMPARISONS = {
     "feed": feed.live,
     "coordination": coordination.groups,
     "text": encoding.text,
+    "integers": encoding.integers,
     "images": encoding.images,
     "mmht": learning.mmht,
     "mmht-cold": commands.mmht_from_cold,
