@@ -14,6 +14,7 @@ import polars as pl
 import safetensors.numpy
 import xxhash
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from graphfnd.encode.encoders import Encoders
 from graphfnd.encode.likeness import LEAD_TOKENS, TERMS, Leads
@@ -131,4 +132,5 @@ def _sign_bits(vectors: Array) -> Array:
 def _directions(width: int) -> Array:
     """Random, and at right angles where there is room. RandomState's numbers are the same in every release."""
     size = max(width, _BITS)
-    return np.linalg.qr(np.random.RandomState(0).randn(size, size))[0][:width, :_BITS].astype(np.float32)
+    with threadpool_limits(1):  # On a busy machine, its threads would wait seconds for each other.
+        return np.linalg.qr(np.random.RandomState(0).randn(size, size))[0][:width, :_BITS].astype(np.float32)
