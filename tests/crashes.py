@@ -27,6 +27,8 @@ print("ready", flush=True)
 """
 WORK = {
     "ingest": "project.ingest('table', engagements=project.folder / '../more.csv')",
+    "ingest a little": "project.ingest('table', engagements=project.folder / '../few.csv'); "
+    "project.query(cypher='RETURN 1')",  # It merges them with the rest.
     "label": "for n in range(200, 206): project.label(f'sample-{n}', 'fake'); print(f'sample-{n}', flush=True)",
     "train": "project.train()",
     "job": "project.run_job('daily')",
@@ -71,6 +73,7 @@ def _prepare(scratch, encoder):
     # Enough new accounts that the engine takes its bulk path, which recovers differently.
     more = pl.concat(shares.with_columns(user_id=pl.col("post_id") + f"-{copy}", post_id=None) for copy in range(8))
     more.write_csv(scratch / "more.csv")
+    more[:300].write_csv(scratch / "few.csv")
     opposite = pl.col("label").replace({"fake": "real", "real": "fake"})
     news[:200].with_columns(opposite, pl.col("text") + " Updated.", domain=pl.lit("moved")).write_csv(
         scratch / "corrected.csv"
