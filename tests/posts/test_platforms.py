@@ -114,3 +114,8 @@ def test_broken_records_are_named_and_the_rest_loads(project, cli, tmp_path):
     packed = write(tmp_path / "cut.jsonl.gz", gzip.compress(lines([tweet(4, 4)]).encode())[:-20])
     assert_refused(cli(project, "ingest", "posts", packed), "cut.jsonl.gz", "damaged")
     assert list(stories(project)) == ["1"]
+
+
+def test_a_numbered_link_is_one_story_however_its_number_was_saved(project, tmp_path):
+    project.ingest("posts", write(tmp_path / "a.csv", "account_id,post_id,url_id\nann,1,7\nbob,2,7.0\n"))
+    assert len(stories(project)) == 1 and len(engagements(project)) == 2

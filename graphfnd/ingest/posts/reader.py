@@ -115,6 +115,7 @@ def rows(table: Table, options: Options, reject: _Reject) -> Iterator[_Placed]:
     ids = [name for name in _IDS if name in table.found]
     for name in ids:
         table.refuse_rounded(name)
+    ids += ["url"] if "url" in table.found else []  # An anonymised table numbers its links.
     clock, platform = Clock.of(table, "at", options), registry.BY_SHAPE[table.shape]
     for part in table.parts():
         part = part.with_columns(map(clean_id, ids)).with_columns(
